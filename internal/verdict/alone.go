@@ -1,0 +1,56 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+)
+
+// chances is how many trials a failing case gets when there is no control.
+const chances = 3
+
+// decideAlone judges a candidate without a baseline: a case fails if none of
+// its trials passes.
+func decideAlone(plan Plan, cases []Case) Decision {
+	d := Decision{Cases: make([]CaseDecision, len(cases))}
+	var anyFailed, anyScored, anyLost bool
+	for i, c := range cases {
+		if c.Elsewhere {
+			continue
+		}
+		tally := c.Candidate.tally(c.Candidate.scored())
+		wanted := wantedAlone(plan, tally)
+		verdict := Inconclusive
+		switch {
+		case tally.Passes > 0:
+			verdict = Passed
+		case tally.Trials == wanted:
+			verdict, anyFailed = Failed, true
+		}
+		d.Cases[i] = CaseDecision{Verdict: verdict, Candidate: tally}
+		anyScored = anyScored || tally.Trials > 0
+		if slices.Contains(c.Candidate, Lost) {
+			anyLost = anyLost || verdict == Inconclusive
+			continue
+		}
+		for index := tally.Trials; index < wanted; index++ {
+			if c.Candidate.at(index) == Missing {
+				d.Draws = append(d.Draws, Draw{Case: i, Index: index})
+			}
+		}
+	}
+	d.doubt(!anyScored, NoTrials)
+	d.doubt(anyScored && anyLost, Unscored)
+	d.doubt(anyScored && len(d.Draws) > 0, Unfinished)
+	d.conclude(Failed, anyFailed)
+	return d
+}
+
+// wantedAlone returns how many trials the case is now known to need.
+func wantedAlone(plan Plan, so Tally) int {
+	switch {
+	case plan.Closed, plan.Trials == 0 && so.Passes > 0:
+		return max(so.Trials, 1)
+	default:
+		return max(so.Trials, cmp.Or(plan.Trials, min(so.Trials+1, chances)))
+	}
+}
