@@ -16,6 +16,6 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.AddCommand(newTreeCommand())
+	root.AddCommand(newTreeCommand(), newForkCommand())
 	return root
 }
