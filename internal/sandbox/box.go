@@ -127,11 +127,15 @@ func (b *Box) run(ctx context.Context, c Command) (int, error) {
 		return 0, err
 	}
 	defer release()
-	return b.sandbox.level.run(ctx, launch{
+	code, err := b.sandbox.level.run(ctx, launch{
 		Process: supervise.Process{Args: c.Args, Env: env, Dir: b.scope.Work, Stdin: stdin, Stdout: c.Stdout, Stderr: c.Stderr},
 		view:    v, network: b.scope.hasNetwork(), ports: slices.Compact(slices.Sorted(slices.Values(c.Ports))),
 		temp: r.temp, helpers: r.helpers,
 	})
+	if err == nil && b.scope.Setup {
+		err = markVenv(b.scope)
+	}
+	return code, err
 }
 
 // asFile feeds a reader through a pipe, since os/exec would wait for its end.

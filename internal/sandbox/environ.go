@@ -56,9 +56,13 @@ func matchesAny(globs []string, name string) bool {
 
 // environment returns the variables of a box, before the suite's and a command's own.
 func (h *host) environment(scope Scope, home, temp string) map[string]string {
+	programs := append(slices.Clone(h.path), home+"/.local/bin", home+"/go/bin", home+"/.cargo/bin")
+	if scope.Setup || exists(venvMark(scope)) {
+		programs = slices.Insert(programs, 0, filepath.Join(scope.Work, ".venv/bin"))
+	}
 	env := map[string]string{
 		"HOME": home, "TMPDIR": temp, "PWD": scope.Work, "TERM": "dumb",
-		"PATH":                strings.Join(append(slices.Clone(h.path), home+"/.local/bin", home+"/go/bin", home+"/.cargo/bin"), ":"),
+		"PATH":                strings.Join(programs, ":"),
 		"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0",
 		"PIP_DISABLE_PIP_VERSION_CHECK": "1", "npm_config_update_notifier": "false", "RUSTUP_AUTO_INSTALL": "0",
 		"CARGO_CACHE_AUTO_CLEAN_FREQUENCY": "never",
@@ -78,6 +82,8 @@ func (h *host) environment(scope Scope, home, temp string) map[string]string {
 	switch {
 	case scope.Setup:
 		env["GOMODCACHE"] = h.goModules
+		// After an install pyenv's pip rewrites the shims, and fails if it cannot.
+		env["BASH_FUNC_pyenv-rehash%%"] = "() { :; }"
 		for _, name := range h.npmLoginVariables() {
 			env[name] = h.vars[name]
 		}

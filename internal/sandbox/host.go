@@ -28,12 +28,12 @@ type host struct {
 
 var systemPaths = []string{
 	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/etc/resolv.conf",
-	"/sys/devices/system/cpu", "/sys/fs/cgroup", "/nix/store", "/gnu/store", "/snap", "/opt/hostedtoolcache",
+	"/sys/devices/system/cpu", "/nix/store", "/gnu/store", "/snap", "/opt/hostedtoolcache",
 }
 
-// systemSecrets matter when we run as root, who owns them.
+// systemSecrets are globs. Most matter only when we run as root, who owns them.
 var systemSecrets = []string{
-	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/environment", "/etc/ssh", "/etc/ssl/private",
+	"/etc/shadow*", "/etc/gshadow*", "/etc/environment", "/etc/ssh/*_key", "/etc/ssl/private",
 	"/etc/pki/tls/private", "/etc/apt/auth.conf", "/etc/apt/auth.conf.d", "/etc/kubernetes", "/etc/rancher",
 	"/etc/gitlab-runner", "/etc/buildkite-agent", "/etc/letsencrypt", "/etc/wireguard", "/etc/krb5.keytab",
 }
@@ -61,9 +61,12 @@ func survey(deny, allow []string) *host {
 		h.goBuilds = dir
 	}
 
-	for _, path := range systemSecrets {
-		if readable(path) {
-			h.secrets = append(h.secrets, resolve(path, nil))
+	for _, glob := range systemSecrets {
+		paths, _ := filepath.Glob(glob)
+		for _, path := range paths {
+			if holdsAnything(path) {
+				h.secrets = append(h.secrets, resolve(path, nil))
+			}
 		}
 	}
 	for _, dir := range append([]string{"/bin", "/usr/bin"}, h.path...) {
@@ -128,7 +131,10 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func readable(path string) bool {
-	file, err := os.Open(path)
-	return err == nil && file.Close() == nil
+// holdsAnything reports whether we can read something from a file or folder.
+// Hiding one costs every command a mount.
+func holdsAnything(path string) bool {
+	content, _ := os.ReadFile(path)
+	entries, _ := os.ReadDir(path)
+	return len(content) > 0 || len(entries) > 0
 }

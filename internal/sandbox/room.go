@@ -24,6 +24,17 @@ type room struct {
 
 func setupHome(scope Scope) string { return filepath.Join(scope.State, "home") }
 
+// venvMark exists if setup made .venv in the work tree. Only then does it go on
+// PATH, or a trial could put programs of its own before the checks'.
+func venvMark(scope Scope) string { return filepath.Join(scope.State, "has-venv") }
+
+func markVenv(scope Scope) error {
+	if exists(filepath.Join(scope.Work, ".venv/pyvenv.cfg")) {
+		return os.WriteFile(venvMark(scope), nil, 0o600)
+	}
+	return os.RemoveAll(venvMark(scope))
+}
+
 func (s *Sandbox) furnish(scope Scope) (_ *room, err error) {
 	if !filepath.IsAbs(scope.Work) || !filepath.IsAbs(scope.State) {
 		return nil, errors.New("the work tree and the state folder need absolute paths")
@@ -69,6 +80,10 @@ func (s *Sandbox) furnish(scope Scope) (_ *room, err error) {
 	}
 	r.env = h.environment(scope, r.home, r.temp)
 	r.env["GOCACHEPROG"] = r.goCache.Program
+	if s.Level() == noneName {
+		// An editable install into the user's Python would point every trial at one tree.
+		r.env["PIP_REQUIRE_VIRTUALENV"] = "1"
+	}
 	return r, nil
 }
 

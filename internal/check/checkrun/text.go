@@ -15,6 +15,7 @@ const maxLineBytes = 4 << 10
 
 var (
 	tapPoint    = regexp.MustCompile(`^( *)(not )?ok (?:(\d+)(?: -)?(?: |$)|- )(.*)$`)
+	tapOpening  = regexp.MustCompile(`^(TAP version |1\.\.\d|(not )?ok \d| *# Subtest)`)
 	tapSkipped  = regexp.MustCompile(`(?i)(?:^|\s)#\s*(?:skip|todo).*$`)
 	cargoBinary = regexp.MustCompile(`^ +(?:Running .*/([\w-]+)-[0-9a-f]+\)?|Doc-tests (\S+))$`)
 	cargoTest   = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b`)
@@ -35,6 +36,7 @@ type textReader struct {
 
 	binary     string // the cargo test binary that is running
 	announced  string // the last test that Node announced
+	inTAP      bool   // until TAP has begun, an indented "ok" is quoted text
 	afterPoint bool
 	yamlEnd    string    // what ends the TAP diagnostics being skipped
 	subtests   []subtest // waiting for their parents, which TAP prints last
@@ -98,8 +100,9 @@ func (t *textReader) readTAP(line string) bool {
 	if name, ok := strings.CutPrefix(line, "# Subtest: "); ok {
 		t.announced = name
 	}
+	t.inTAP = t.inTAP || tapOpening.MatchString(line)
 	m := tapPoint.FindStringSubmatch(line)
-	if m == nil {
+	if m == nil || m[1] != "" && !t.inTAP {
 		return false
 	}
 	t.afterPoint = true

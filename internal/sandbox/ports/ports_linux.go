@@ -52,7 +52,7 @@ func Open(dir string, ports []int, args []string) (*Bridge, error) {
 		cancel: cancel,
 	}
 	bridge.active.Go(func() {
-		defer syscall.Close(pair[0]) //nolint:errcheck // nothing was written
+		defer syscall.Close(pair[0])
 		for _, port := range ports {
 			listener, err := receive(pair[0])
 			if err != nil {
