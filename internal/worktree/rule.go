@@ -1,8 +1,6 @@
 package worktree
 
-import (
-	"strings"
-)
+import "strings"
 
 // A rule is one line of a .gitignore.
 type rule struct {
@@ -22,6 +20,11 @@ func parseRules(text string) []rule {
 		line, r.foldersOnly = strings.CutSuffix(line, "/")
 		r.anchored = strings.Contains(line, "/")
 		r.globs = strings.Split(strings.TrimPrefix(line, "/"), "/")
+		for i, glob := range r.globs[:len(r.globs)-1] {
+			if escapesNext(glob) { // an escaped slash is still a slash
+				r.globs[i] = glob[:len(glob)-1]
+			}
+		}
 		rules = append(rules, r)
 	}
 	return rules
@@ -30,11 +33,13 @@ func parseRules(text string) []rule {
 // trimSpaces drops trailing spaces that no backslash protects.
 func trimSpaces(line string) string {
 	trimmed := strings.TrimRight(line, " ")
-	if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
+	if escapesNext(trimmed) && trimmed != line {
 		return trimmed + " "
 	}
 	return trimmed
 }
+
+func escapesNext(text string) bool { return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1 }
 
 // matches takes the names of a path from the rule's own folder down.
 func (r rule) matches(names []string, isFolder bool) bool {
