@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -53,8 +54,7 @@ func oneSession(cmd *cobra.Command, args []string) error {
 
 // readOutline reads a session that has events, and warns of skipped lines.
 func readOutline(cmd *cobra.Command, path string) (*session.Session, error) {
-	// Most of a large log is garbage at once; collecting sooner bounds the peak.
-	debug.SetGCPercent(50)
+	limitGarbage(path)
 	s, err := formats.ReadOutline(path)
 	if err != nil {
 		return nil, err
@@ -66,4 +66,13 @@ func readOutline(cmd *cobra.Command, path string) (*session.Session, error) {
 		return nil, fmt.Errorf("%s holds no event; name a session that has begun", path)
 	}
 	return s, nil
+}
+
+// limitGarbage keeps memory well under the size of a large log, most of which
+// is garbage as soon as it is read. The limit is soft, and GOMEMLIMIT beats it.
+func limitGarbage(path string) {
+	if info, err := os.Stat(path); err == nil && info.Size() > 64<<20 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(max(120<<20, info.Size()*6/10))
+	}
 }

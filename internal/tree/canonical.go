@@ -3,7 +3,6 @@ package tree
 import (
 	"bufio"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,7 +46,7 @@ func (w *jsonWriter) key(name string) *jsonWriter {
 	return w
 }
 
-func (w *jsonWriter) number(n int) { w.literal(strconv.Itoa(n)) }
+func (w *jsonWriter) number(n int64) { w.literal(strconv.FormatInt(n, 10)) }
 
 // optional writes null for an empty string.
 func (w *jsonWriter) optional(text string) {
@@ -85,10 +84,14 @@ func (w *jsonWriter) text(text string) {
 func (w *jsonWriter) value(v gjson.Result) {
 	switch {
 	case v.IsObject():
-		members := v.Map()
+		members := make([][2]gjson.Result, 0, 4)
+		for name, member := range v.ForEach {
+			members = append(members, [2]gjson.Result{name, member})
+		}
+		slices.SortStableFunc(members, func(a, b [2]gjson.Result) int { return strings.Compare(a[0].Str, b[0].Str) })
 		w.open('{')
-		for _, name := range slices.Sorted(maps.Keys(members)) {
-			w.key(name).value(members[name])
+		for _, member := range members {
+			w.key(member[0].Str).value(member[1])
 		}
 		w.close('}')
 	case v.IsArray():

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
 	"maps"
 	"slices"
@@ -20,17 +19,17 @@ func WriteJSON(out io.Writer, s *session.Session, opts Options) error {
 	counts := countKinds(s)
 	w := jsonWriter{Writer: bufio.NewWriterSize(out, 64<<10)}
 	w.open('{')
-	w.key("event_count").number(len(s.Events))
+	w.key("event_count").number(int64(len(s.Events)))
 	w.key("event_counts").open('{')
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		w.key(string(kind)).number(counts[kind])
+		w.key(string(kind)).number(int64(counts[kind]))
 	}
 	w.close('}')
 	w.key("schema").text("replay/v0")
 	w.key("session_id").text(s.ID)
-	w.key("skipped_count").number(len(s.Skipped))
+	w.key("skipped_count").number(int64(len(s.Skipped)))
 	w.key("source_dir").optional(opts.Source)
-	w.key("turn_count").number(count)
+	w.key("turn_count").number(int64(count))
 	writeList(w.key("turns"), ids, func(id string) { w.turn(s, get(id)) })
 	w.close('}')
 	_ = w.WriteByte('\n') // Flush reports any error.
@@ -95,22 +94,37 @@ func (w *jsonWriter) other(s *session.Session, e *session.Event) {
 		w.value(record)
 		return
 	}
-	payload := record.Get("payload")
-	if !payload.IsObject() {
-		// Usage and todo lists are plain data, which cannot fail to encode.
-		data, _ := json.Marshal(struct {
-			Model string         `json:"model,omitempty"`
-			Todos []session.Todo `json:"todos,omitempty"`
-			Usage session.Usage  `json:"usage,omitzero"`
-		}{e.Model, e.Todos, e.Usage})
-		payload = gjson.ParseBytes(data)
-	}
 	w.open('{')
 	w.key("kind").text(string(e.Kind))
-	w.key("payload").value(payload)
+	if payload := record.Get("payload"); payload.IsObject() {
+		w.key("payload").value(payload)
+	} else {
+		w.key("payload").payload(e)
+	}
 	w.key("session_id").text(s.ID)
 	w.key("tool_call_id").optional(e.ID)
 	w.key("ts").optional(e.Time)
 	w.key("turn_id").text(e.Turn)
+	w.close('}')
+}
+
+func (w *jsonWriter) payload(e *session.Event) {
+	w.open('{')
+	switch e.Kind {
+	case session.KindUsage:
+		w.key("cache_read").number(e.Usage.CacheRead)
+		w.key("cache_write").number(e.Usage.CacheWrite)
+		w.key("cost_usd").literal(strconv.FormatFloat(e.Usage.CostUSD, 'f', -1, 64))
+		w.key("input").number(e.Usage.Input)
+		w.key("model").optional(e.Model)
+		w.key("output").number(e.Usage.Output)
+	case session.KindTodos:
+		writeList(w.key("todos"), e.Todos, func(todo session.Todo) {
+			w.open('{')
+			w.key("status").text(todo.Status)
+			w.key("text").text(todo.Text)
+			w.close('}')
+		})
+	}
 	w.close('}')
 }
