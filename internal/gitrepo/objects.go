@@ -22,17 +22,23 @@ func (r *Repo) newReader() *filesystem.Storage {
 	return filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(4*cache.MiByte), filesystem.Options{KeepDescriptors: true})
 }
 
-// Objects reads objects by id. It starts at most one process, so ask for many
-// at a time. An absent object gives ErrMissingObject.
+// BulkRead is the number of objects from which the real git, if installed, is
+// asked first: it inflates them in less time than go-git, start-up included.
+const BulkRead = 1000
+
+// Objects reads objects by id. A call may start a process, so ask for many at
+// a time. An absent object gives ErrMissingObject.
 func (r *Repo) Objects(ids []plumbing.Hash) (map[plumbing.Hash]Object, error) {
 	objects := make(map[plumbing.Hash]Object, len(ids))
 	missing := r.trees.lookUp(ids, objects)
 	if len(missing) == 0 {
 		return objects, nil
 	}
-	if rest := r.readWithGoGit(missing, objects); len(rest) > 0 {
-		if err := r.readWithGit(rest, objects); err != nil {
-			return nil, err
+	if len(missing) < BulkRead || r.readWithGit(missing, objects) != nil {
+		if rest := r.readWithGoGit(missing, objects); len(rest) > 0 {
+			if err := r.readWithGit(rest, objects); err != nil {
+				return nil, err
+			}
 		}
 	}
 	r.trees.remember(missing, objects)

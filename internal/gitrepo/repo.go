@@ -2,8 +2,8 @@
 // fetches into it.
 //
 // go-git does the reading. What it cannot find (alternates, reftable, the packs
-// of "git maintenance") is asked of the real git. A Repo is safe for concurrent
-// use and holds no open file or process between calls.
+// of "git maintenance") is asked of the real git, as are bulk reads. A Repo is
+// safe for concurrent use and holds no open file or process between calls.
 package gitrepo
 
 import (

@@ -77,7 +77,7 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 		}
 	}
 	glob := rapid.SampledFrom([]string{
-		"a", "b", "c", "*", "**", "?", "??", "*.c", "a*", "*b", "[ab]", "[!a]", "[^a-b]*", "[]-c]", "[[:upper:][:digit:]]*", "[", `\[`, `\#`, `\!`,
+		"a", "b", "c", "*", "**", "?", "??", "*.c", "a*", "*b", "[ab]", "[!a]", "[^/]", "[^a-b]*", "[]-c]", "[[:upper:][:digit:]]*", "[", `\[`, `\#`, `\!`,
 		"#", `1\ `, "c  ", "{a,b}", "é", `a\`, "c\r", "",
 	})
 	line := rapid.Custom(func(t *rapid.T) string {

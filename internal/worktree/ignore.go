@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"replaybench/internal/patch"
@@ -94,8 +95,8 @@ func (g *ignorer) excludes(dir *ignoreFolder, names []string, isFolder bool) boo
 		dir.rules, dir.children, g.err = parseRules(string(text)), map[string]*ignoreFolder{}, cmp.Or(g.err, err)
 	}
 	for ; dir != nil; dir = dir.parent {
-		for i := len(dir.rules) - 1; i >= 0; i-- {
-			if r := dir.rules[i]; r.matches(names[len(dir.names):], isFolder) {
+		for _, r := range slices.Backward(dir.rules) {
+			if r.matches(names[len(dir.names):], isFolder) {
 				return !r.negated
 			}
 		}

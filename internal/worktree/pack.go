@@ -17,12 +17,12 @@ import (
 	"replaybench/internal/gitrepo"
 )
 
-// A tree's objects are spread by id over small, uncompressed packs. A move to
+// A tree's objects are spread by path over small, uncompressed packs. A move to
 // another base rewrites only the packs that differ, so it is cheap and leaves
 // no object of the earlier base behind.
 const (
-	maxBlobPacks = 128
-	filesPerPack = 32
+	maxBlobPacks = 256
+	filesPerPack = 16
 )
 
 // A pack is the plan of one pack file. Its name follows from its objects.
@@ -38,9 +38,9 @@ func planPacks(o *origin) []pack {
 	if n := len(o.files) / filesPerPack; n > 0 {
 		packs = make([]pack, min(1<<(bits.Len(uint(n))-1), maxBlobPacks)+1)
 	}
-	for _, it := range o.files {
+	for path, it := range o.files {
 		if !it.folder() {
-			p := &packs[packOf(it.id, len(packs))]
+			p := &packs[packOf(path, len(packs))]
 			p.ids = append(p.ids, it.id)
 		}
 	}
@@ -65,8 +65,10 @@ func planPacks(o *origin) []pack {
 	return packs
 }
 
-// packOf returns which of so many packs holds a blob.
-func packOf(id plumbing.Hash, packs int) int { return int(id[0]) % max(packs-1, 1) }
+// packOf returns which of so many packs holds the content of a path.
+func packOf(path string, packs int) int {
+	return int(crc32.ChecksumIEEE([]byte(path)) % uint32(max(packs-1, 1)))
+}
 
 const (
 	packHeaderSize  = 12

@@ -3,6 +3,7 @@ package worktree_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -95,15 +96,15 @@ func TestReusedTreeEqualsFreshTree(t *testing.T) {
 					rt.Fatalf("-fresh +reused:\n%s", d)
 				}
 				wantChanged(rt, tree, "")
-				script := "outside=" + outside + "; set +e"
+				script := []string{"outside=" + outside, "set +e"}
 				for range rapid.IntRange(1, 3).Draw(rt, "acts") {
 					act := rapid.SampledFrom(mischief).Draw(rt, "act")
-					script += "; f=" + rapid.SampledFrom(victims).Draw(rt, "victim") + "; (" + act + ")"
+					script = append(script, "f="+rapid.SampledFrom(victims).Draw(rt, "victim"), "("+act+")")
 				}
 				if rapid.Bool().Draw(rt, "fifo") { // last, since it would block another act
-					script += "; [ -L $(dirname $f) -o -L ${f%%/*} ] || { rm -rf $f; mkfifo $f; }"
+					script = append(script, "[ -L $(dirname $f) -o -L ${f%%/*} ] || { rm -rf $f; mkfifo $f; }")
 				}
-				_ = command(tree.Dir(), script).Run() // an act may find its victim gone
+				_ = command(tree.Dir(), strings.Join(script, "; ")).Run() // an act may find its victim gone
 				if rapid.Bool().Draw(rt, "set") {
 					diff := diffOf(rt, tree)
 					check(rt, tree.Set(diff))

@@ -19,15 +19,24 @@ func parseRules(text string) []rule {
 		line, r.negated = strings.CutPrefix(line, "!")
 		line, r.foldersOnly = strings.CutSuffix(line, "/")
 		r.anchored = strings.Contains(line, "/")
-		r.globs = strings.Split(strings.TrimPrefix(line, "/"), "/")
-		for i, glob := range r.globs[:len(r.globs)-1] {
-			if escapesNext(glob) { // an escaped slash is still a slash
-				r.globs[i] = glob[:len(glob)-1]
-			}
-		}
+		r.globs = splitGlobs(strings.TrimPrefix(line, "/"))
 		rules = append(rules, r)
 	}
 	return rules
+}
+
+// splitGlobs cuts a pattern at its slashes, escaped or not, but for those in a set.
+func splitGlobs(pattern string) []string {
+	for rest := pattern; rest != ""; {
+		glob := pattern[:len(pattern)-len(rest)]
+		var c byte
+		if rest[0] == '[' {
+			rest, _ = matchSet(rest[1:], 0)
+		} else if c, rest = cutLiteral(rest); c == '/' {
+			return append([]string{glob}, splitGlobs(rest)...)
+		}
+	}
+	return []string{pattern}
 }
 
 // trimSpaces drops trailing spaces that no backslash protects.

@@ -3,6 +3,7 @@ package worktree_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -134,5 +135,20 @@ func TestUsersRepositoryIsOnlyRead(t *testing.T) {
 				t.Error(changed)
 			}
 		})
+	}
+}
+
+func TestLargeTreeWithAndWithoutGit(t *testing.T) {
+	content := files{}
+	for i := range gitrepo.BulkRead + 200 {
+		content[sourcePath(i)] = fmt.Sprintln(i % (gitrepo.BulkRead + 150))
+	}
+	dir, base := testenv.Repo(t, content)
+	for _, path := range []string{os.Getenv("PATH"), ""} {
+		pool, original := newPool(t, 1), os.Getenv("PATH")
+		t.Setenv("PATH", path)
+		tree := acquire(t, pool, startAt(t, dir, base), worktree.Setup{})
+		t.Setenv("PATH", original)
+		wantSound(t, tree)
 	}
 }
