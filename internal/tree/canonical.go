@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"replaybench/internal/rawjson"
 )
 
 // A jsonWriter streams JSON that has one spelling for each value. The caller
@@ -81,26 +83,43 @@ func (w *jsonWriter) text(text string) {
 }
 
 // value writes recorded JSON again, with sorted keys.
-func (w *jsonWriter) value(v gjson.Result) {
-	switch {
-	case v.IsObject():
-		members := make([][2]gjson.Result, 0, 4)
-		for name, member := range v.ForEach {
-			members = append(members, [2]gjson.Result{name, member})
+func (w *jsonWriter) value(raw string) {
+	switch raw[0] {
+	case '{':
+		members := make([][2]string, 0, 8)
+		for name, member := range rawjson.Members(raw) {
+			members = append(members, [2]string{name, member})
 		}
-		slices.SortStableFunc(members, func(a, b [2]gjson.Result) int { return strings.Compare(a[0].Str, b[0].Str) })
+		slices.SortStableFunc(members, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
 		w.open('{')
 		for _, member := range members {
-			w.key(member[0].Str).value(member[1])
+			w.key(member[0]).value(member[1])
 		}
 		w.close('}')
-	case v.IsArray():
-		writeList(w, v.Array(), w.value)
-	case v.Type == gjson.String:
-		w.text(v.Str)
+	case '[':
+		writeList(w, slices.Collect(rawjson.Items(raw)), w.value)
 	default:
-		w.literal(v.Raw)
+		if raw[0] != '"' || isCanonical(raw) {
+			w.literal(raw)
+		} else {
+			w.text(gjson.Parse(raw).Str)
+		}
 	}
+}
+
+// isCanonical reports that text would spell a JSON string as it is spelled now.
+// It may miss some that are.
+func isCanonical(raw string) bool {
+	for i := 0; i < len(raw); i++ {
+		if raw[i] == '\\' {
+			if i++; strings.IndexByte(`"\nrt`, raw[i]) < 0 {
+				return false
+			}
+		} else if raw[i] >= unicode.MaxASCII {
+			return false
+		}
+	}
+	return true
 }
 
 func writeList[T any](w *jsonWriter, items []T, write func(T)) {

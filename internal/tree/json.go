@@ -65,7 +65,7 @@ func (w *jsonWriter) call(c span) {
 	w.open('{')
 	w.key("outcome").optional(string(c.end.Outcome))
 	if w.key("proposed_args"); len(c.start.Args) > 0 {
-		w.value(gjson.ParseBytes(c.start.Args))
+		w.value(string(c.start.Args))
 	} else {
 		w.literal("{}")
 	}
@@ -91,13 +91,13 @@ func (w *jsonWriter) subagent(turnID string, agent span) {
 func (w *jsonWriter) other(s *session.Session, e *session.Event) {
 	record := gjson.ParseBytes(e.Raw)
 	if record.Get("kind").Str == string(e.Kind) {
-		w.value(record)
+		w.value(record.Raw)
 		return
 	}
 	w.open('{')
 	w.key("kind").text(string(e.Kind))
 	if payload := record.Get("payload"); payload.IsObject() {
-		w.key("payload").value(payload)
+		w.key("payload").value(payload.Raw)
 	} else {
 		w.key("payload").payload(e)
 	}
