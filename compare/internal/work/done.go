@@ -1,0 +1,98 @@
+package work
+
+import (
+	"path"
+	"slices"
+)
+
+// An area is a set of files in any of which a piece of work may rightly be
+// done: those of one type in one folder, or all the docs.
+type area struct {
+	role     Role
+	dir, ext string
+}
+
+func (p Piece) area() area {
+	if p.Role == Doc {
+		return area{role: Doc}
+	}
+	return area{p.Role, path.Dir(p.Path), path.Ext(p.Path)}
+}
+
+// Work counts in full once it has this share of its terms in common with what
+// was asked, and in proportion below that. Another file needs more evidence.
+const (
+	relatedInSameFile = 0.15
+	relatedElsewhere  = 0.4
+)
+
+// Done returns the share of asked, from 0 to 1, that offered accounts for. It
+// goes by amount and subject and not by text, since right answers differ.
+func (m *Meter) Done(asked, offered Work) float64 {
+	size := asked.Size()
+	shared := asked.Shared(offered)
+	if shared == size {
+		return 1
+	}
+	subject := m.terms(asked)
+	need, have := map[area]float64{}, map[area]float64{}
+	var areas []area
+	for _, p := range asked {
+		if need[p.area()] == 0 {
+			areas = append(areas, p.area())
+		}
+		need[p.area()] += float64(p.Size())
+	}
+	// Work in another folder counts only beside work in a file that was asked for.
+	wiredIn := slices.ContainsFunc(asked, func(p Piece) bool { return offered.counterpart(p) != nil })
+	abroad := 0.0
+	for _, p := range offered {
+		if p.Role.tier() != asked[0].Role.tier() {
+			continue
+		}
+		enough := relatedElsewhere
+		if asked.counterpart(p) != nil {
+			enough = relatedInSameFile
+		}
+		credit := m.amount(p, asked) * min(1, m.terms(Work{p}).overlap(subject)/enough)
+		if need[p.area()] > 0 {
+			have[p.area()] += credit
+		} else if wiredIn {
+			abroad += credit
+		}
+	}
+	done := 0.0
+	for _, a := range areas {
+		done += min(need[a], have[a])
+		abroad += max(0, have[a]-need[a])
+	}
+	done += min(float64(size)-done, abroad/2)
+	return max(done, float64(shared)) / float64(size)
+}
+
+// amount is the size of p, less the removals that go beyond what it adds and
+// what was asked: deleting a file does not do the work that it needed.
+func (m *Meter) amount(p Piece, asked Work) float64 {
+	gained, lost := p.pairs.sizes()
+	_, askedToLose := asked.counterpart(p).sizes()
+	return float64(gained + min(lost, max(gained, askedToLose)))
+}
+
+// DoneAmong is Done for a replay's work over many turns, of which others is
+// what the recording's other turns asked for. Mere amount is no evidence here:
+// the terms that set this turn apart must be there too.
+func (m *Meter) DoneAmong(asked, offered Work, others ...Work) float64 {
+	own := m.changedTerms(asked)
+	for _, other := range others {
+		offered = offered.Without(other)
+		for term := range m.changedTerms(other.Where(func(p Piece) bool { return p.Role.tier() == asked[0].Role.tier() })) {
+			delete(own, term)
+		}
+	}
+	exact := float64(asked.Shared(offered)) / float64(asked.Size())
+	if len(own) == 0 {
+		return exact
+	}
+	found := own.within(m.changedTerms(offered.Where(func(p Piece) bool { return p.Role.tier() == asked[0].Role.tier() })))
+	return max(exact, min(m.Done(asked, offered), found))
+}

@@ -1,0 +1,140 @@
+// Package work measures what was done between two trees, in words.
+//
+// A file is held as a count of its pairs of neighbouring words, and work is the
+// change in those counts. So layout, line ends and the order of hunks make no
+// difference, and one piece of work can be taken from another.
+package work
+
+import (
+	"fmt"
+
+	"replaybench/compare/internal/sparse"
+	"replaybench/internal/patch"
+)
+
+// A Meter measures work. Only work from one Meter can be compared.
+type Meter struct {
+	ignored func(path string) bool
+	ids     map[string]word
+	words   []string
+	stems   map[word][]string
+	roles   map[string]Role
+	scanned map[scanKey]scanned
+}
+
+type scanKey struct {
+	syntax
+	text string
+}
+
+type scanned struct{ code, remarks []pair }
+
+// NewMeter returns a Meter that is blind to the ignored paths.
+func NewMeter(ignored func(path string) bool) *Meter {
+	return &Meter{
+		ignored: ignored, ids: map[string]word{}, words: []string{""},
+		stems: map[word][]string{}, roles: map[string]Role{}, scanned: map[scanKey]scanned{},
+	}
+}
+
+func (m *Meter) intern(text string) word {
+	id, ok := m.ids[text]
+	if !ok {
+		id = word(len(m.words))
+		m.ids[text], m.words = id, append(m.words, text)
+	}
+	return id
+}
+
+// Role returns the role of a file.
+func (m *Meter) Role(path string) Role {
+	role, ok := m.roles[path]
+	if !ok {
+		role = roleOf(path)
+		m.roles[path] = role
+	}
+	return role
+}
+
+// Between returns the work that leads from one tree to another.
+func (m *Meter) Between(from, to *sparse.Tree) Work {
+	var w Work
+	for _, c := range sparse.Changes(from, to) {
+		if !m.ignored(c.Path) {
+			w = m.measure(w, c)
+		}
+	}
+	return w
+}
+
+// Within is Between for the files of another piece of work alone.
+func (m *Meter) Within(scope Work, from, to *sparse.Tree) Work {
+	var w Work
+	for _, path := range scope.Paths() {
+		if sparse.Differs(from, to, path) {
+			w = m.measure(w, sparse.Change{Path: path, Old: from.File(path), New: to.File(path)})
+		}
+	}
+	return w
+}
+
+func (m *Meter) measure(w Work, c sparse.Change) Work {
+	code, remarks, language := bag{}, bag{}, syntaxOf(c.Path)
+	c.Texts(func(before, after string) {
+		old, fresh := m.scan(language, before), m.scan(language, after)
+		code.count(old.code, fresh.code)
+		remarks.count(old.remarks, fresh.remarks)
+	})
+	code.count(m.traits(c.Old), m.traits(c.New))
+	if len(code) > 0 {
+		w = append(w, Piece{Path: c.Path, Role: m.Role(c.Path), Created: c.Old == nil, Deleted: c.New == nil, pairs: code})
+	}
+	if len(remarks) > 0 {
+		w = append(w, Piece{Path: c.Path, Role: Comment, remarks: true, pairs: remarks})
+	}
+	return w
+}
+
+func (b bag) count(lost, gained []pair) {
+	for len(lost) > 0 && len(gained) > 0 && lost[0] == gained[0] {
+		lost, gained = lost[1:], gained[1:]
+	}
+	for len(lost) > 0 && len(gained) > 0 && lost[len(lost)-1] == gained[len(gained)-1] {
+		lost, gained = lost[:len(lost)-1], gained[:len(gained)-1]
+	}
+	for _, p := range lost {
+		b.add(p, -1)
+	}
+	for _, p := range gained {
+		b.add(p, 1)
+	}
+}
+
+// traits stands for what a file has besides text: it exists, has a mode, and
+// may be binary.
+func (m *Meter) traits(f *sparse.File) []pair {
+	switch {
+	case f == nil:
+		return nil
+	case f.Mode == patch.Regular && f.Blob == "":
+		return []pair{{}}
+	}
+	return []pair{{}, {right: m.intern(fmt.Sprintf("%o%s", f.Mode, f.Blob))}}
+}
+
+func (m *Meter) scan(language syntax, text string) scanned {
+	key := scanKey{language, text}
+	result, ok := m.scanned[key]
+	if !ok {
+		s := scanner{syntax: language, meter: m}
+		s.scan(text)
+		result = scanned{s.code.close(), s.remarks.close()}
+		m.scanned[key] = result
+	}
+	return result
+}
+
+// Matters reports whether a change is more than layout, in a path not ignored.
+func (m *Meter) Matters(c sparse.Change) bool {
+	return !m.ignored(c.Path) && len(m.measure(nil, c)) > 0
+}
