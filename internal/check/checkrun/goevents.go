@@ -10,14 +10,15 @@ import (
 	"gotest.tools/gotestsum/testjson"
 
 	"replaybench/internal/check"
+	"replaybench/internal/clip"
 )
 
 // goEvents reports each test's end, and prints what go test would have.
 type goEvents struct {
 	findings     *json.Encoder
 	raw, verbose bool
-	held         map[string]*excerpt // output of running tests, packages and builds
-	failing      map[string]bool     // packages with a failed test
+	held         map[string]*clip.Buffer // output of running tests, packages and builds
+	failing      map[string]bool         // packages with a failed test
 }
 
 const buildOutput = "build"
@@ -33,7 +34,7 @@ func (g *goEvents) Event(event testjson.TestEvent, _ *testjson.Execution) error 
 		key = buildOutput
 	}
 	if g.held[key] == nil {
-		g.held[key] = &excerpt{}
+		g.held[key] = clip.NewBuffer(longestOutput)
 	}
 	output := g.held[key]
 	if !strings.HasPrefix(event.Output, "=== ") {

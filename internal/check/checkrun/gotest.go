@@ -16,6 +16,7 @@ import (
 	"gotest.tools/gotestsum/testjson"
 
 	"replaybench/internal/check"
+	"replaybench/internal/clip"
 	"replaybench/internal/sandbox/reexec"
 )
 
@@ -90,7 +91,7 @@ func goWrapperMain(args []string) (int, error) {
 	}
 	_, err = testjson.ScanTestOutput(testjson.ScanConfig{Stdout: events, IgnoreNonJSONOutputLines: true, Handler: &goEvents{
 		findings: json.NewEncoder(pipe), raw: hasFlag(args, "json"), verbose: hasFlag(args, "v", "bench"),
-		held: map[string]*excerpt{}, failing: map[string]bool{},
+		held: map[string]*clip.Buffer{}, failing: map[string]bool{},
 	}})
 	_, _ = io.Copy(os.Stdout, events)
 	var exit *exec.ExitError

@@ -13,8 +13,12 @@ import (
 	"time"
 
 	"replaybench/internal/check"
+	"replaybench/internal/clip"
 	"replaybench/internal/sandbox"
 )
+
+// longestOutput is how much of a check's output is kept, in bytes.
+const longestOutput = 64 << 10
 
 // Spec is a check to run.
 type Spec struct {
@@ -75,9 +79,9 @@ func run(ctx context.Context, box *sandbox.Box, spec Spec) (check.Result, error)
 		limited, cancel = context.WithTimeout(ctx, spec.Timeout)
 		defer cancel()
 	}
-	var output excerpt
+	output := clip.NewBuffer(longestOutput)
 	text := &textReader{found: found}
-	both := io.MultiWriter(&output, text)
+	both := io.MultiWriter(output, text)
 	started := time.Now()
 	result.ExitCode, err = box.Run(limited, sandbox.Command{Args: sandbox.Shell(prelude(dir, spec) + spec.Command), Stdout: both, Stderr: both})
 	result.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
