@@ -1,0 +1,122 @@
+// Package suites loads suite files. A suite lists fixtures and says how to run
+// them; one fixture in one suite is a case.
+//
+// Loading is strict. Whatever could make a run fail or mean something else is
+// reported with its file, line and remedy, before any model is called.
+package suites
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"replaybench/compare"
+	"replaybench/fixtures"
+)
+
+// A Suite is one suite file, with its fixtures loaded.
+type Suite struct {
+	// Name is the file's name without its extension.
+	Name string
+	Path string
+	// Repo is the root of the repository that the cases start from. It is empty
+	// if there is none and no case needs one.
+	Repo  string
+	Cases []Case
+	// Models are the candidates, and Baseline is their control, or nil.
+	Models   []Model
+	Baseline *Model
+	Settings Settings
+	Defaults RunDefaults
+
+	catalog catalog
+}
+
+// A Case is one fixture in one suite.
+type Case struct {
+	*fixtures.Fixture
+	// Dir is the fixture's folder.
+	Dir string
+}
+
+// Settings say how a suite's trials are run and graded.
+type Settings struct {
+	// Setup commands run with network, before any agent.
+	Setup []string `yaml:"setup" json:"setup,omitempty"`
+	// Checks are added to each fixture's own.
+	Checks []fixtures.Check `yaml:"checks" json:"checks,omitempty"`
+	// Forbid names paths that a trial fails for changing.
+	Forbid fixtures.Patterns `yaml:"forbid" json:"forbid,omitempty"`
+	// Ignore names paths that comparisons leave out.
+	Ignore fixtures.Patterns `yaml:"ignore" json:"ignore,omitempty"`
+	// Env is added to the environment of setup, agents and checks.
+	Env map[string]string `yaml:"env" json:"env,omitempty"`
+	// Network lets agents and checks reach outside.
+	Network bool `yaml:"network" json:"network,omitempty"`
+	// Readable names further files and folders that the sandbox may read.
+	Readable []string `yaml:"readable" json:"readable,omitempty"`
+	Mode     Mode     `yaml:"mode" json:"mode"`
+	// FromTurn starts each replay at this turn, if the fixture starts earlier.
+	FromTurn int              `yaml:"from_turn" json:"from_turn,omitempty"`
+	Limits   Limits           `yaml:"limits" json:"limits"`
+	Likeness compare.Likeness `yaml:"likeness" json:"likeness"`
+}
+
+// Limits bound a trial.
+type Limits struct {
+	// Steps is the most model requests in one turn.
+	Steps        int      `yaml:"steps" json:"steps"`
+	TurnTimeout  Duration `yaml:"turn_timeout" json:"turn_timeout"`
+	CheckTimeout Duration `yaml:"check_timeout" json:"check_timeout"`
+	SetupTimeout Duration `yaml:"setup_timeout" json:"setup_timeout"`
+	// Context caps the earlier conversation that is given as text, and Drift is
+	// the budget of the resume rules. Both count UTF-16 units.
+	Context int `yaml:"context" json:"context"`
+	Drift   int `yaml:"drift" json:"drift"`
+}
+
+// RunDefaults are what a suite asks of the whole run. Zero leaves it open.
+type RunDefaults struct {
+	Trials      int     `yaml:"trials"`
+	Jobs        int     `yaml:"jobs"`
+	Budget      float64 `yaml:"budget"`
+	TokenBudget int64   `yaml:"token_budget"`
+	Sandbox     string  `yaml:"sandbox"`
+	// BaselineMaxAge is how old a stored baseline trial may be.
+	BaselineMaxAge Duration `yaml:"baseline_max_age"`
+}
+
+// Mode says what each turn of a replay starts from.
+type Mode string
+
+// The modes.
+const (
+	// Free lets the model build on its own work.
+	Free Mode = "free"
+	// Anchored starts each turn from the recording's files and history.
+	Anchored Mode = "anchored"
+)
+
+// UnmarshalText refuses any other word.
+func (m *Mode) UnmarshalText(text []byte) error {
+	if *m = Mode(text); *m != Free && *m != Anchored {
+		return fmt.Errorf("%q is not free or anchored", text)
+	}
+	return nil
+}
+
+// Duration is a length of time that is written as text, such as "15m".
+type Duration time.Duration
+
+// UnmarshalText refuses a duration that is not positive or has no unit.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil || parsed <= 0 {
+		return errors.New(`"` + string(text) + `" is not a length of time; write one such as 90s, 15m or 2h`)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// MarshalText writes what UnmarshalText reads.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
