@@ -1,0 +1,53 @@
+// Package openaiapi speaks OpenAI's Responses and Chat Completions APIs.
+package openaiapi
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/tidwall/gjson"
+
+	"replaybench/fixtures/session"
+	"replaybench/runner/internal/provider"
+	"replaybench/suites"
+)
+
+// requestOptions are given to a service directly, because the SDK's client
+// would add the environment's key whatever the address.
+func requestOptions(e provider.Endpoint, m suites.Model) []option.RequestOption {
+	options := []option.RequestOption{option.WithBaseURL(e.BaseURL), option.WithHTTPClient(provider.Client{}), option.WithMaxRetries(0)}
+	if e.Key != "" {
+		options = append(options, option.WithAPIKey(e.Key))
+	}
+	for name := range e.Header {
+		options = append(options, option.WithHeader(name, e.Header.Get(name)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Params)) {
+		options = append(options, option.WithJSONSet(name, m.Params[name]))
+	}
+	return options
+}
+
+// streamError sorts an error event as an error response would be sorted.
+func streamError(err error) error {
+	if event, ok := errors.AsType[*ssestream.StreamError](err); ok {
+		return provider.Classify(http.StatusOK, nil, event.Event.Data)
+	}
+	return err
+}
+
+// usageOf reads a usage object whose counts have these names. The cached counts
+// are parts of the input, so they are taken out of it.
+func usageOf(usage gjson.Result, input, output string) session.Usage {
+	details := usage.Get(input + "_details")
+	u := session.Usage{
+		CacheRead: details.Get("cached_tokens").Int(), CacheWrite: details.Get("cache_write_tokens").Int(),
+		Output: usage.Get(output).Int(),
+	}
+	u.Input = max(usage.Get(input).Int()-u.CacheRead-u.CacheWrite, 0)
+	return u
+}

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// A Clock is a time limit that stands still while the wait is not the model's
+// doing, as during a rate limit or an outage.
+type Clock struct {
+	limit  time.Duration
+	mu     sync.Mutex
+	timer  *time.Timer
+	left   time.Duration // as of since, or now while paused
+	since  time.Time
+	pauses int
+	expire func()
+	cancel context.CancelCauseFunc
+}
+
+// StartClock returns a context that ends with a *Failure as its cause once the
+// limit is used up. The caller must call Stop.
+func StartClock(ctx context.Context, limit time.Duration) (context.Context, *Clock) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	c := &Clock{limit: limit, left: limit, since: time.Now(), cancel: cancel}
+	c.expire = func() { cancel(Failf("hit the time limit of %s", limit)) }
+	c.timer = time.AfterFunc(limit, c.expire)
+	return ctx, c
+}
+
+// Pause stops the clock until resume is called. Pauses may overlap.
+func (c *Clock) Pause() (resume func()) {
+	c.adjust(func() { c.pauses++ })
+	return sync.OnceFunc(func() { c.adjust(func() { c.pauses-- }) })
+}
+
+// Charge counts time that passed during a pause after all.
+func (c *Clock) Charge(d time.Duration) { c.adjust(func() { c.left -= d }) }
+
+// Limit returns the whole time limit.
+func (c *Clock) Limit() time.Duration { return c.limit }
+
+// Left returns how much of the limit remains.
+func (c *Clock) Left() (left time.Duration) {
+	c.adjust(func() { left = c.left })
+	return left
+}
+
+// Stop ends the clock's context.
+func (c *Clock) Stop() {
+	c.Pause()
+	c.cancel(nil)
+}
+
+func (c *Clock) adjust(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := time.Now()
+	if c.pauses == 0 {
+		c.left -= now.Sub(c.since)
+	}
+	c.since = now
+	change()
+	c.timer.Stop()
+	switch {
+	case c.left <= 0:
+		c.expire()
+	case c.pauses == 0:
+		c.timer.Reset(c.left)
+	}
+}

@@ -1,0 +1,86 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"replaybench/runner/internal/engine"
+)
+
+// longestSilence is how long a reasoning model may send nothing at all.
+const longestSilence = 10 * time.Minute
+
+var errStalled = errors.New("the provider stopped answering")
+
+// Transport carries all requests to model APIs.
+var Transport http.RoundTripper = &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	ForceAttemptHTTP2:   true,
+	MaxIdleConnsPerHost: 256,
+	IdleConnTimeout:     time.Minute,
+	TLSHandshakeTimeout: 30 * time.Second,
+}
+
+// Client is the SDKs' HTTP client for attempts under [Gate.Do]. It returns an
+// error response as a *Problem. It follows no redirect, since a key would go
+// along with it.
+type Client struct{}
+
+// Do sends the request.
+func (Client) Do(req *http.Request) (*http.Response, error) {
+	resp, err := Transport.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		defer resp.Body.Close()
+		// Whatever part of the body arrived is all there is to go by.
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
+		return nil, Classify(resp.StatusCode, resp.Header, body)
+	}
+	if alive, ok := req.Context().Value(aliveKey{}).(func()); ok {
+		resp.Body = watchedBody{resp.Body, alive}
+	}
+	return resp, nil
+}
+
+// aliveKey finds the function that is told when a response makes progress.
+type aliveKey struct{}
+
+type watchedBody struct {
+	io.ReadCloser
+	alive func()
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if n > 0 {
+		b.alive()
+	}
+	return n, err
+}
+
+// watch runs one attempt while the clock is paused. A model that is still
+// writing when its time is up has hit the limit. A provider that has gone
+// silent has an outage, which must not be scored as the model's slowness.
+func watch(ctx context.Context, clock *engine.Clock, attempt func(context.Context) error) (time.Duration, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	start, left := time.Now(), clock.Left()
+	patience := min(clock.Limit(), longestSilence)
+	stall := time.AfterFunc(patience, func() { cancel(errStalled) })
+	defer stall.Stop()
+	err := attempt(context.WithValue(ctx, aliveKey{}, func() {
+		stall.Reset(patience)
+		if took := time.Since(start); took > left {
+			clock.Charge(took)
+		}
+	}))
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return time.Since(start), err
+}

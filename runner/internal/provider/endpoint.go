@@ -1,0 +1,67 @@
+// Package provider is what all engines know about model APIs: where they are,
+// what their errors mean, and how to wait out a rate limit together.
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+
+	"replaybench/suites"
+)
+
+// An Endpoint is one API with one key.
+type Endpoint struct {
+	// BaseURL is as the provider's SDK takes it.
+	BaseURL string
+	// Key is empty for a server that needs none.
+	Key string
+	// Header holds further headers that choose the account.
+	Header http.Header
+	Gate   *Gate
+}
+
+// A Directory resolves endpoints, and gives those of one account one Gate. The
+// zero value is ready for use.
+type Directory struct {
+	mu    sync.Mutex
+	gates map[[2]string]*Gate
+}
+
+// Resolve finds the endpoint of a model that speaks api, which is
+// [suites.Anthropic] or [suites.OpenAI]. The provider's usual key goes only to
+// its usual address or to the one in the environment, never to a suite's.
+func (d *Directory) Resolve(api string, m suites.Model) (Endpoint, error) {
+	prefix, usual := "OPENAI", "https://api.openai.com/v1"
+	if api == suites.Anthropic {
+		prefix, usual = "ANTHROPIC", "https://api.anthropic.com"
+	}
+	e := Endpoint{BaseURL: cmp.Or(m.BaseURL, os.Getenv(prefix+"_BASE_URL"), usual), Header: http.Header{}}
+	keyName := m.APIKeyEnv
+	if keyName == "" && m.BaseURL == "" {
+		keyName = prefix + "_API_KEY"
+		for header, name := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
+			if value := os.Getenv(name); value != "" && api == suites.OpenAI {
+				e.Header.Set(header, value)
+			}
+		}
+	}
+	e.Key = strings.TrimSpace(os.Getenv(keyName))
+	if e.Key == "" && (m.APIKeyEnv != "" || e.BaseURL == usual && m.BaseURL == "") {
+		return Endpoint{}, fmt.Errorf("model %s needs a key, and %s is empty; set it (a pull request from a fork gets no secrets)", m.Name, keyName)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	account := [2]string{e.BaseURL, e.Key}
+	if d.gates == nil {
+		d.gates = map[[2]string]*Gate{}
+	}
+	if d.gates[account] == nil {
+		d.gates[account] = &Gate{}
+	}
+	e.Gate = d.gates[account]
+	return e, nil
+}

@@ -1,0 +1,138 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"replaybench/runner/internal/engine"
+	"replaybench/suites"
+)
+
+func TestClassify(t *testing.T) {
+	for _, test := range []struct {
+		status      int
+		retry, body string
+		want        Kind
+	}{
+		{429, "2", `{"error":{"type":"rate_limit_error","message":"slow down, or raise your usage limit"}}`, RateLimit},
+		{429, "", `{"error":{"code":"rate_limit_exceeded","message":"Rate limit reached"}}`, RateLimit},
+		{429, "", `{"error":{"type":"insufficient_quota","message":"You exceeded your current quota"}}`, NoCredit},
+		{429, "1", `{"error":{"code":"insufficient_quota","message":"You exceeded your current quota"}}`, NoCredit},
+		{429, "", `{"error":{"code":"project_spend_limit_exceeded"}}`, NoCredit},
+		{429, "", `{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`, NoCredit},
+		{400, "", `{"error":{"message":"Your credit balance is too low"}}`, NoCredit},
+		{402, "", ``, NoCredit},
+		{401, "", `{"error":{"message":"session token invalid"}}`, BadKey},
+		{404, "", `{"error":{"message":"model: nope"}}`, NoModel},
+		{400, "", `{"error":{"message":"prompt is too long: 210000 tokens"}}`, FullContext},
+		{200, "", `{"error":{"code":"context_length_exceeded"}}`, FullContext},
+		{400, "", `{"error":{"type":"exceed_context_size_error"}}`, FullContext},
+		{400, "", `{"error":{"code":"content_filter"}}`, Refused},
+		{500, "", `{"error":{"message":"Failed to parse tool call arguments as JSON"}}`, Malformed},
+		{400, "", "{\"error\":{\"message\":\"Invalid `signature` in `thinking` block\"}}", LostHistory},
+		{400, "", `{"error":{"message":"unsupported parameter"}}`, Rejected},
+		{307, "", ``, Rejected},
+		{200, "", `{"error":{"type":"overloaded_error"}}`, Outage},
+		{529, "", `{"error":{"type":"overloaded_error"}}`, Outage},
+		{502, "", `<html>Bad Gateway</html>`, Outage},
+	} {
+		if got := Classify(test.status, http.Header{"Retry-After": {test.retry}}, []byte(test.body)); got.Kind != test.want {
+			t.Errorf("%d %s: kind %d, want %d", test.status, test.body, got.Kind, test.want)
+		}
+	}
+}
+
+// do runs attempt under a clock of one minute.
+func do(t *testing.T, g *Gate, attempt func(context.Context) error) (left time.Duration, err error) {
+	t.Helper()
+	ctx, clock := engine.StartClock(t.Context(), time.Minute)
+	defer clock.Stop()
+	err = g.Do(ctx, clock, attempt)
+	return clock.Left(), err
+}
+
+func TestARateLimitHoldsEveryRequestAndCostsNoTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var g Gate
+		var requests sync.WaitGroup
+		start, limited := time.Now(), false
+		request := func() {
+			left, err := do(t, &g, func(context.Context) error {
+				if !limited {
+					limited = true
+					return Classify(429, http.Header{"Retry-After": {"300"}}, nil)
+				}
+				if waited := time.Since(start); waited < 5*time.Minute {
+					t.Errorf("a request left after %s", waited)
+				}
+				time.Sleep(time.Second)
+				return nil
+			})
+			if err != nil || left != 59*time.Second {
+				t.Errorf("error %v, %s left; want 59s", err, left)
+			}
+		}
+		for range 3 {
+			requests.Go(request)
+			synctest.Wait()
+		}
+		requests.Wait()
+	})
+}
+
+func TestRetries(t *testing.T) {
+	silent := func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
+	endless := func(ctx context.Context) error {
+		for ctx.Err() == nil {
+			time.Sleep(time.Second)
+			ctx.Value(aliveKey{}).(func())()
+		}
+		return ctx.Err()
+	}
+	answer := func(status int, retry, body string) func(context.Context) error {
+		return func(context.Context) error {
+			return Classify(status, http.Header{"Retry-After": {retry}}, []byte(body))
+		}
+	}
+	for name, test := range map[string]struct {
+		attempt        func(context.Context) error
+		tries          int
+		fatal, failure bool
+	}{
+		"outage":                {answer(500, "", ""), outageTries, false, false},
+		"silence is an outage":  {silent, outageTries, false, false},
+		"endless reply":         {endless, 1, false, true},
+		"empty account":         {answer(429, "", "insufficient_quota"), 1, true, false},
+		"full context":          {answer(400, "", "prompt is too long"), 1, false, true},
+		"a limit until morning": {answer(429, "30000", ""), 1, true, false},
+		"a limit that stays":    {answer(429, "1", ""), limitTries, false, false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			tries := 0
+			_, err := do(t, &Gate{}, func(ctx context.Context) error { tries++; return test.attempt(ctx) })
+			_, failure := errors.AsType[*engine.Failure](err)
+			if err == nil || tries != test.tries || engine.IsFatal(err) != test.fatal || failure != test.failure {
+				t.Errorf("%s: %d tries, error %#v", name, tries, err)
+			}
+		})
+	}
+}
+
+func TestASuitesAddressGetsNoKeyUnasked(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "dummy-usual")
+	t.Setenv("LOCAL_KEY", "dummy-local")
+	for want, m := range map[string]suites.Model{
+		"dummy-usual": {},
+		"":            {BaseURL: "http://127.0.0.1:1/v1"},
+		"dummy-local": {BaseURL: "http://127.0.0.1:1/v1", APIKeyEnv: "LOCAL_KEY"},
+	} {
+		if e, err := new(Directory).Resolve(suites.OpenAI, m); err != nil || e.Key != want {
+			t.Errorf("%+v: key %q, error %v; want %q", m, e.Key, err, want)
+		}
+	}
+}
