@@ -26,10 +26,13 @@ func WriteFiles(dir string, files map[string][]byte) error {
 	return nil
 }
 
+// PartialSuffix ends the name of what a killed Replace can leave behind.
+const PartialSuffix = ".partial"
+
 // Replace gives a file new content in one durable step: after a crash or on a
 // full disk it holds the old content or the new, never a part.
 func Replace(path string, data []byte) error {
-	partial := path + ".partial"
+	partial := path + PartialSuffix
 	file, err := os.Create(partial)
 	if err != nil {
 		return err

@@ -1,0 +1,129 @@
+package runner
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"replaybench/internal/gitrepo"
+	"replaybench/internal/layout"
+	"replaybench/internal/version"
+	"replaybench/runner/internal/folder"
+	"replaybench/runner/record"
+)
+
+var runsDir = filepath.Join(".replaybench", "runs")
+
+// newID returns a name that sorts by time.
+func newID() string {
+	return time.Now().UTC().Format("20060102-150405.000-") + strings.ToLower(rand.Text()[:4])
+}
+
+func chooseFolder(out string, resume bool) (string, error) {
+	if out != "" {
+		return out, nil
+	}
+	if !resume {
+		return filepath.Join(runsDir, newID()), nil
+	}
+	runs, err := filepath.Glob(filepath.Join(runsDir, "*", layout.Run))
+	if err != nil || len(runs) == 0 {
+		return "", fmt.Errorf("there is no run to resume under %s; name its folder with --out", runsDir)
+	}
+	return filepath.Dir(slices.Max(runs)), nil
+}
+
+// begin takes the run folder, and starts the run there or picks it up.
+func begin(p *plan, o Options, sandbox record.Sandbox) (*folder.Folder, *record.Run, error) {
+	out, run, err := folder.Lock(o.Out)
+	if err != nil {
+		return nil, nil, err
+	}
+	if run == nil {
+		run = &record.Run{
+			Schema: layout.Schema, ID: newID(), Version: version.String(), Started: time.Now().UTC().Truncate(time.Millisecond),
+			Commit: head(p.suites[0].Repo), Sandbox: sandbox, Shard: o.Shard, Dir: o.Out,
+		}
+	} else {
+		err = checkResumable(run, p, o)
+	}
+	if err == nil {
+		run.Plan, run.Ended, run.Sandbox = p.Plan, time.Time{}, weaker(run.Sandbox, sandbox)
+		err = lay(out, run, p)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, out.Close())
+	}
+	return out, run, nil
+}
+
+func checkResumable(run *record.Run, p *plan, o Options) error {
+	if !o.Resume {
+		return fmt.Errorf("%s already holds a run; continue it with --resume, or choose another --out", o.Out)
+	}
+	found := mismatches(run.Plan, p.Plan)
+	if run.Shard != o.Shard {
+		found = append(found, "--shard")
+	}
+	if len(found) > 0 {
+		return fmt.Errorf("cannot resume %s, because these have changed since it began: %s; put them back, or start a new run",
+			o.Out, listMismatches(found))
+	}
+	return nil
+}
+
+// lay writes all that precedes the trials. Until the run ends, run.json says
+// that it is unfinished, and no report of an earlier sitting says otherwise.
+func lay(out *folder.Folder, run *record.Run, p *plan) (err error) {
+	if run.Trials, err = out.Recover(); err != nil {
+		return err
+	}
+	judge(run, false)
+	if err := out.Save(run); err != nil {
+		return err
+	}
+	for _, name := range []string{layout.JUnit, layout.Markdown, layout.HTML} {
+		if err := os.RemoveAll(filepath.Join(run.Dir, name)); err != nil {
+			return err
+		}
+	}
+	for _, s := range p.Suites {
+		for _, c := range s.Cases {
+			if c.Shard != run.Shard.Index {
+				continue
+			}
+			if err := out.WriteCase(s.Name, c.Name, p.fixtures[caseKey{s.Name, c.Name}]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// weaker returns the sandbox that stopped less. A run is as safe as its least
+// safe part.
+func weaker(a, b record.Sandbox) record.Sandbox {
+	levels := []string{"none", "landlock", "bubblewrap"}
+	if slices.Index(levels, b.Level) < slices.Index(levels, a.Level) {
+		return b
+	}
+	return a
+}
+
+// head returns the commit that a repository stands on, if it has one.
+func head(root string) string {
+	if root == "" {
+		return ""
+	}
+	repo, err := gitrepo.Open(root)
+	if err != nil {
+		return ""
+	}
+	commit, _ := repo.Resolve("HEAD")
+	return commit
+}

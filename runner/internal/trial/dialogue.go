@@ -1,0 +1,105 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"replaybench/fixtures"
+	"replaybench/fixtures/session"
+	"replaybench/internal/resume"
+	"replaybench/runner/internal/engine"
+	"replaybench/suites"
+)
+
+// A dialogue sends one leg's turns to an agent, each by the path that the
+// resume rules choose.
+type dialogue struct {
+	agent   engine.Agent
+	limits  suites.Limits
+	history *history
+	state   resume.State
+	// previous is the recorded turn that was sent last, or nil.
+	previous *fixtures.Turn
+}
+
+// send runs one recorded turn, and gives emit the prompt and all that follows.
+func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(session.Event)) (resume.Path, error) {
+	turn := d.describe(recorded)
+	standing := d.agent.Context()
+	if recorded.Speaker != "" {
+		standing = append(standing, resume.Section{Name: "user", Value: recorded.Speaker})
+	}
+	emit(session.Event{Kind: session.KindPrompt, Text: d.history.prompt(), Speaker: recorded.Speaker})
+
+	var reply string
+	produced := false
+	request := engine.Turn{Number: recorded.Number, Images: recorded.Images, Context: standing, Emit: func(e session.Event) {
+		if e.Kind == session.KindReply {
+			reply = e.Text
+		}
+		produced = produced || e.Kind == session.KindReply || e.Kind == session.KindCall
+		emit(e)
+	}}
+	attempt := func(path resume.Path, unseen []resume.Message) error {
+		if request.Fresh = path != resume.Resume; request.Fresh {
+			request.Text = d.history.freshPrompt(d.limits.Context)
+		} else {
+			request.Text = resume.Prompt(d.history.prompt(), unseen, d.state, standing)
+		}
+		return d.timed(ctx, request)
+	}
+
+	path, unseen := resume.Decide(turn)
+	err := attempt(path, unseen)
+	if path == resume.Resume && !produced && worthResending(ctx, err) {
+		if errors.Is(err, engine.ErrLostConversation) || resume.IsFailure(err.Error()) {
+			path, d.state = resume.ResumeFailed, resume.State{}
+		} else {
+			// An outage cut the turn off. Sending it again saves the turns already paid for.
+			d.state = d.state.CutOff(standing)
+		}
+		err = attempt(path, unseen)
+	}
+	if produced {
+		status := d.agent.Status()
+		turn.Account = status.Account
+		d.state = turn.Sent(status.SessionID, standing)
+	}
+	d.history.add(session.Event{Kind: session.KindReply, Text: reply})
+	return path, err
+}
+
+// describe adds a recorded turn to the history, and returns what the rules weigh.
+func (d *dialogue) describe(recorded *fixtures.Turn) resume.Turn {
+	status := d.agent.Status()
+	turn := resume.Turn{
+		Enabled: d.previous != nil, State: d.state, Speaker: resume.Hash(recorded.Speaker), Budget: d.limits.Drift,
+		Account: status.Account, Running: status.Running, HasTranscript: func() bool { return !status.TranscriptLost },
+	}
+	if d.previous != nil {
+		turn.Reset = d.history.follow(recorded.Before)
+		if recorded.Agent != d.previous.Agent && d.previous.Agent != "" {
+			turn.State.InterruptedBy = recorded.Agent
+		}
+	}
+	d.history.add(session.Event{Kind: session.KindPrompt, Text: recorded.Prompt})
+	turn.Conversation, d.previous = d.history.messages, recorded
+	return turn
+}
+
+func worthResending(ctx context.Context, err error) bool {
+	_, failed := errors.AsType[*engine.Failure](err)
+	return err != nil && !failed && !engine.IsFatal(err) && ctx.Err() == nil
+}
+
+// timed sends a request under the turn's time limit.
+func (d *dialogue) timed(ctx context.Context, request engine.Turn) error {
+	ctx, request.Clock = engine.StartClock(ctx, time.Duration(d.limits.TurnTimeout))
+	defer request.Clock.Stop()
+	if err := d.agent.Send(ctx, request); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}

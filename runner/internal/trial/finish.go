@@ -1,0 +1,60 @@
+package trial
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"time"
+
+	"replaybench/fixtures/session"
+	"replaybench/internal/layout"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// finish turns a replay into what is stored of it, with no secret in that.
+func (r *replay) finish(err error) Result {
+	t := &r.trial
+	r.session.Version = t.AgentVersion
+	var log bytes.Buffer
+	if err = cmp.Or(err, session.WriteLog(&log, &r.session)); err != nil {
+		t.Outcome, t.Reason, t.Divergence = record.Error, err.Error(), ""
+		for i := range t.Turns {
+			t.Turns[i].Outcome, t.Turns[i].Reason = record.Error, ""
+		}
+	}
+	if unfit, ok := errors.AsType[*UnfitError](err); ok {
+		r.addCheck(unfit.Check, record.Check{Turn: len(r.turns), Reason: unfit.reason})
+	}
+	r.files[layout.Session], r.files[layout.Diff(0, true)] = r.Secrets.Bytes(log.Bytes()), nil
+	for i, diff := range r.diffs {
+		r.files[layout.Diff(t.Turns[i].Number, i == len(r.diffs)-1)] = r.Secrets.Diff(diff)
+	}
+	texts := []*string{&t.Reason, &t.Divergence, &t.AnsweredBy}
+	for i := range t.Turns {
+		texts = append(texts, &t.Turns[i].Stopped, &t.Turns[i].Reason)
+	}
+	for i := range t.Checks {
+		texts = append(texts, &t.Checks[i].Reason)
+	}
+	for _, text := range texts {
+		*text = r.Secrets.Text(*text)
+	}
+	t.Usage, t.Ended = r.session.Usage(), time.Now().UTC().Truncate(time.Millisecond)
+	t.CostUSD = cost(r.Model, t.Usage, err != nil)
+	return Result{Trial: *t, Files: r.files, Err: err}
+}
+
+// cost returns what a trial cost, or nil if that is unknown.
+func cost(m suites.Model, used session.Usage, broke bool) *float64 {
+	switch counted := used.Tokens() > 0; {
+	case m.Price != nil && counted:
+		return new(m.Price.Cost(used))
+	case used.CostUSD > 0:
+		return new(used.CostUSD)
+	case m.SelfCheck(), broke && !counted, m.Price != nil && *m.Price == suites.Price{}:
+		return new(0.0)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,153 @@
+package trial
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"replaybench/fixtures/session"
+	"replaybench/internal/resume"
+)
+
+// A history is the conversation as text, which is all that a new conversation
+// is told of what went before.
+type history struct {
+	messages []resume.Message
+	// summary stands for what the recording compacted before the replay began.
+	summary string
+	added   int
+	// localize turns the recording's absolute paths into relative ones.
+	localize func(string) string
+}
+
+// recordedHistory returns what the recording said before a turn: its prompts,
+// replies and asides, or its newest summary and what that kept.
+func recordedHistory(s *session.Session, turnID string) *history {
+	h := &history{localize: localizer(s.Dir)}
+	var kept []session.Event
+	for _, e := range s.Events {
+		if e.Kind == session.KindPrompt && e.Turn == turnID {
+			break
+		}
+		switch last := len(kept) - 1; {
+		case e.Kind == session.KindReset:
+			kept, h.summary = nil, ""
+		case e.Kind == session.KindCompaction && e.Text != "":
+			kept = slices.DeleteFunc(kept, func(old session.Event) bool { return e.KeptFrom == 0 || old.Seq < e.KeptFrom })
+			h.summary = h.localize(e.Text)
+		case e.Kind == session.KindReply && e.Turn == turnID:
+		case e.Kind == session.KindReply && last >= 0 && kept[last].Kind == e.Kind && kept[last].Turn == e.Turn:
+			kept[last] = e
+		case e.Kind == session.KindPrompt, e.Kind == session.KindReply, e.Kind == session.KindAside:
+			kept = append(kept, e)
+		}
+	}
+	for _, e := range kept {
+		h.add(e)
+	}
+	return h
+}
+
+// add appends a prompt, reply or aside.
+func (h *history) add(e session.Event) {
+	h.added++
+	m := resume.Message{ID: strconv.Itoa(h.added), Role: resume.User, Blocks: []resume.Block{{Type: resume.Text, Text: h.localize(e.Text)}}}
+	switch {
+	case e.Kind == session.KindReply:
+		m.Role = resume.Assistant
+	case e.Kind == session.KindAside && e.Speaker != "":
+		m.Blocks[0].Type, m.Blocks[0].Label = resume.Context, e.Speaker
+	}
+	h.messages = append(h.messages, m)
+}
+
+// follow mirrors what happened to the recording between two replayed turns. The
+// recorded summary itself is left out: it holds the answer.
+func (h *history) follow(between []session.Event) (reset bool) {
+	for _, e := range between {
+		switch e.Kind {
+		case session.KindAside:
+			h.add(e)
+		case session.KindReset:
+			h.messages, h.summary, reset = nil, "", true
+		case session.KindCompaction:
+			h.messages = append(h.messages, resume.Message{Blocks: []resume.Block{{Type: resume.Summary, Compacted: e.Seq}}})
+		case session.KindRewind:
+			// What was taken back is not in the fixture, but the engine's mark is void.
+			for i := range h.messages {
+				h.messages[i].ID = ""
+			}
+		}
+	}
+	return reset
+}
+
+// prompt returns the text of the last message, which is the turn's prompt.
+func (h *history) prompt() string { return h.messages[len(h.messages)-1].Blocks[0].Text }
+
+// freshPrompt returns the prompt behind as much of the history as fits in limit
+// UTF-16 units. The summary has first claim on half, then the newest messages.
+func (h *history) freshPrompt(limit int) string {
+	var parts []string
+	summary := ""
+	if h.summary != "" {
+		summary = "Summary of the conversation's start: " + shorten(h.summary, limit/2)
+		limit -= resume.Units(summary)
+	}
+	for _, m := range slices.Backward(h.messages[:len(h.messages)-1]) {
+		text := m.Render()
+		if len(parts) == 0 {
+			text = shorten(text, limit)
+		} else if resume.Units(text) > limit {
+			parts = append(parts, "[earlier messages are left out]")
+			break
+		}
+		if limit -= resume.Units(text); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	if summary != "" {
+		parts = append(parts, summary)
+	}
+	if len(parts) == 0 {
+		return h.prompt()
+	}
+	slices.Reverse(parts)
+	return "<earlier_conversation>\nThis is the conversation so far. The files are as it left them.\n\n" +
+		strings.Join(parts, "\n\n") + "\n</earlier_conversation>\n\n" + h.prompt()
+}
+
+// shorten keeps the two ends of a text that is over limit.
+func shorten(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	half := max(limit/2, 0)
+	return string(runes[:half]) + "\n[…]\n" + string(runes[len(runes)-half:])
+}
+
+// localizer returns a function that makes paths under dir relative, so that no
+// model is sent to the user's own checkout and all trials send the same bytes.
+func localizer(dir string) func(string) string {
+	if dir = strings.TrimRight(dir, `/\`); !strings.ContainsAny(dir, `/\`) {
+		return func(text string) string { return text }
+	}
+	pattern := sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(^|[^\w./~-])` + regexp.QuoteMeta(dir) + `([/\\][\w.]|[/\\]|\.?$|\.?[^\w.-])`)
+	})
+	return func(text string) string {
+		if !strings.Contains(text, dir) {
+			return text
+		}
+		return pattern().ReplaceAllStringFunc(text, func(match string) string {
+			before, after, _ := strings.Cut(match, dir)
+			if len(after) == 2 && strings.ContainsAny(after[:1], `/\`) {
+				return before + after[1:]
+			}
+			return before + "." + after
+		})
+	}
+}

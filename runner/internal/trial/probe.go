@@ -1,0 +1,156 @@
+package trial
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"replaybench/internal/check"
+	"replaybench/internal/lab"
+	"replaybench/internal/patch"
+	"replaybench/suites"
+)
+
+// An UnfitError says that a case's recorded result fails its own check on this
+// machine. No model can be blamed for that case, and trying again is no use.
+type UnfitError struct {
+	Check  check.Result
+	reason string
+}
+
+func (e *UnfitError) Error() string {
+	return fmt.Sprintf("the recorded result fails %q on this machine: %s; mend the check or the suite's setup", e.Check.Command, e.reason)
+}
+
+// probeKey names a run of one check on the recording's files.
+type probeKey struct {
+	check        int
+	files, tests [sha256.Size]byte
+}
+
+// prepare runs the checks on the recording, once, to learn what they demand
+// and which turns they vouch for.
+func (c *Case) prepare(ctx context.Context, l *lab.Lab) ([]leg, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.legs != nil || c.unfit != nil {
+		return c.legs, c.unfit
+	}
+	p := prober{Case: c, lab: l}
+	// The result comes first: if that fails, the rest is not worth running.
+	if last := len(c.turns); c.after(last).Known() {
+		for i, result := range p.all(ctx, last, last) {
+			if ok, reason := check.Judge(check.Result{}, check.Result{}, result, c.checks[i].IgnoreTests); p.err == nil && !ok {
+				c.unfit = &UnfitError{result, reason}
+				return nil, c.unfit
+			}
+		}
+	}
+	legs := []leg{{first: c.from, last: len(c.turns)}}
+	if c.suite.Settings.Mode == suites.Anchored {
+		legs = c.spans()
+	}
+	for i := range legs {
+		p.fill(ctx, &legs[i])
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	c.legs, c.probes = legs, nil
+	return legs, nil
+}
+
+// A prober runs checks on the recording's files. After an error it runs no more.
+type prober struct {
+	*Case
+	lab *lab.Lab
+	err error
+}
+
+func (p *prober) fill(ctx context.Context, l *leg) {
+	if !p.after(l.last).Known() {
+		l.before = p.all(ctx, l.first-1, l.first-1)
+		for turn := l.first; turn <= l.last && len(p.checks) > 0; turn++ {
+			l.vouched = append(l.vouched, turn)
+		}
+		return
+	}
+	l.before, l.want = p.all(ctx, l.first-1, l.last), p.all(ctx, l.last, l.last)
+	for _, span := range p.spans() {
+		if span.first < l.first || span.last > l.last || !p.vouches(ctx, span, l) {
+			continue
+		}
+		for turn := span.first; turn <= span.last; turn++ {
+			l.vouched = append(l.vouched, turn)
+		}
+	}
+}
+
+// vouches reports whether a span of the leg turns a check from red to green.
+func (p *prober) vouches(ctx context.Context, span leg, l *leg) bool {
+	if bytes.Equal(p.after(span.first-1).Diff, p.after(span.last).Diff) {
+		return false
+	}
+	// The leg's tests may not compile until a later turn, so the span's own tests
+	// are asked too, as far as the leg still has them.
+	for _, tests := range []int{l.last, span.last} {
+		for i, c := range p.checks {
+			before, after := p.run(ctx, i, span.first-1, tests), p.run(ctx, i, span.last, tests)
+			if check.Turned(before, keptIn(after, l.want[i]), c.IgnoreTests) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// keptIn returns a result without the tests that do not pass in want.
+func keptIn(r, want check.Result) check.Result {
+	if r.Tests == nil {
+		return r
+	}
+	kept := map[string]check.Status{}
+	for name, status := range r.Tests {
+		if status != check.Pass || want.Tests[name] == check.Pass {
+			kept[name] = status
+		}
+	}
+	r.Tests = kept
+	return r
+}
+
+func (p *prober) all(ctx context.Context, files, tests int) []check.Result {
+	results := make([]check.Result, len(p.checks))
+	for i := range results {
+		results[i] = p.run(ctx, i, files, tests)
+	}
+	return results
+}
+
+// run runs a check on the files after one turn, with the tests after another.
+func (p *prober) run(ctx context.Context, i, files, tests int) check.Result {
+	subject := lab.Subject{Files: p.after(files).Diff, Tests: p.after(tests).Diff, Trusted: true}
+	if paths, err := patch.Paths(subject.Tests); err == nil && !slices.ContainsFunc(paths, check.Restores(p.checks[i].Restore)) {
+		subject.Tests = nil
+	}
+	key := probeKey{i, sha256.Sum256(subject.Files), sha256.Sum256(subject.Tests)}
+	result, known := p.probes[key]
+	if known || p.err != nil {
+		return result
+	}
+	// Each run gets a clean tree, lest it use what the last one built.
+	var bench *lab.Bench
+	if bench, p.err = p.lab.Acquire(ctx, p.recipe(nil)); p.err != nil {
+		return result
+	}
+	defer bench.Release()
+	if result, p.err = bench.Check(ctx, p.checks[i], subject); p.err == nil {
+		p.err = p.lab.CheckSpace()
+	}
+	if p.err == nil {
+		p.probes[key] = result
+	}
+	return result
+}

@@ -1,0 +1,188 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	"replaybench/fixtures"
+	"replaybench/fixtures/session"
+	"replaybench/internal/check"
+	"replaybench/internal/lab"
+	"replaybench/internal/secrets"
+	"replaybench/internal/worktree"
+	"replaybench/runner/internal/engine"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// A Player is what replays a case.
+type Player struct {
+	Model   suites.Model
+	Engine  engine.Engine
+	Lab     *lab.Lab
+	Secrets secrets.Set
+}
+
+// A Result is an ended trial.
+type Result struct {
+	// Trial lacks only its place in the run: role, index, folder and retries.
+	Trial record.Trial
+	// Files is the content of the trial's folder.
+	Files map[string][]byte
+	// Err is set when the outcome is an error.
+	Err error
+}
+
+// replay is one trial under way.
+type replay struct {
+	*Case
+	Player
+	trial   record.Trial
+	session session.Session
+	// diffs holds the files after each turn of trial.Turns.
+	diffs [][]byte
+	files map[string][]byte
+}
+
+// Run replays the case once.
+func (c *Case) Run(ctx context.Context, p Player) Result {
+	r := &replay{
+		Case: c, Player: p, files: map[string][]byte{},
+		trial:   record.Trial{Suite: c.suite.Name, Case: c.fixture.Name, Model: p.Model.Name, Turns: []record.Turn{}},
+		session: session.Session{ID: rand.Text(), Format: p.Model.Engine, Lineage: session.Lineage{ReplayOf: c.fixture.Session.ID}},
+	}
+	legs, err := c.prepare(ctx, p.Lab)
+	start := time.Now()
+	for i := 0; i < len(legs) && err == nil; i++ {
+		err = r.playLeg(ctx, legs[i])
+	}
+	r.trial.Seconds = seconds(start)
+	if err == nil {
+		err = Grade(&r.trial, c.suite.Settings, c.turns, r.replayed())
+	}
+	if err == nil && r.trial.Outcome == record.Fail {
+		err = p.Lab.CheckSpace()
+	}
+	if errors.Is(err, lab.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) {
+		err = &engine.Fatal{Err: err}
+	}
+	return r.finish(err)
+}
+
+func seconds(since time.Time) float64 { return float64(time.Since(since).Milliseconds()) / 1000 }
+
+func (r *replay) playLeg(ctx context.Context, l leg) error {
+	bench, err := r.Lab.Acquire(ctx, r.recipe(r.Model.Files))
+	if err != nil {
+		return err
+	}
+	defer bench.Release()
+	if start := r.after(l.first - 1).Diff; len(start) > 0 {
+		if err := bench.Set(start); err != nil {
+			return err
+		}
+	}
+	if err := r.converse(ctx, bench, l); err != nil || r.trial.Turns[len(r.trial.Turns)-1].Stopped != "" {
+		return err
+	}
+	return r.runChecks(ctx, bench, l)
+}
+
+// converse sends the leg's turns until one is stopped. When it returns, the
+// agent's every process has ended.
+func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err error) {
+	box := bench.Box()
+	defer func() { err = errors.Join(err, box.Close()) }()
+	limits := r.suite.Settings.Limits
+	agent, err := r.Engine.Start(ctx, engine.Workspace{Dir: bench.Dir(), Box: box, Steps: limits.Steps, Recording: r.turns, SetFiles: bench.Set})
+	if err != nil {
+		return err
+	}
+	defer func() {
+		r.trial.AgentVersion = agent.Status().Version
+		err = errors.Join(err, agent.Close())
+	}()
+	r.session.Dir = bench.Dir()
+	d := dialogue{agent: agent, limits: limits, history: recordedHistory(r.fixture.Session, r.turns[l.first-1].ID)}
+	for number := l.first; number <= l.last; number++ {
+		start := time.Now()
+		path, sendErr := d.send(ctx, &r.turns[number-1], r.recorder(number))
+		diff, diffErr := bench.Diff()
+		if tooLarge, ok := errors.AsType[*worktree.TooLargeError](diffErr); ok {
+			diff, diffErr, sendErr = r.after(l.first-1).Diff, nil, cmp.Or(sendErr, engine.Failf("%v", tooLarge))
+		}
+		turn := record.Turn{Number: number, Path: string(path), Seconds: seconds(start)}
+		if slices.Contains(l.vouched, number) {
+			turn.GradedBy = record.ByChecks
+		}
+		if failure, ok := errors.AsType[*engine.Failure](sendErr); ok {
+			turn.Stopped, sendErr = failure.Reason, nil
+			r.recorder(number)(session.Event{Kind: session.KindError, Text: failure.Reason})
+		}
+		r.trial.Turns, r.diffs = append(r.trial.Turns, turn), append(r.diffs, diff)
+		if err := cmp.Or(sendErr, diffErr); err != nil {
+			return fmt.Errorf("turn %d: %w", number, err)
+		}
+		if turn.Stopped != "" {
+			break
+		}
+	}
+	return nil
+}
+
+// recorder returns the function that adds a turn's events to the session.
+func (r *replay) recorder(turn int) func(session.Event) {
+	id := strconv.Itoa(turn)
+	return func(e session.Event) {
+		if e.Seq, e.Turn = 0, id; e.Time == "" {
+			e.Time = time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
+		}
+		if e.Kind == session.KindUsage {
+			r.trial.AnsweredBy = cmp.Or(e.Model, r.trial.AnsweredBy)
+		}
+		r.session.Append(e)
+	}
+}
+
+func (r *replay) runChecks(ctx context.Context, bench *lab.Bench, l leg) error {
+	subject := lab.Subject{Files: r.diffs[len(r.diffs)-1], Tests: r.after(l.last).Diff}
+	if !r.after(l.last).Known() {
+		subject.Tests = r.after(l.first - 1).Diff
+	}
+	for i, c := range r.checks {
+		got, err := bench.Check(ctx, c, subject)
+		if err != nil {
+			return fmt.Errorf("check %q: %w", c.Run, err)
+		}
+		var want check.Result
+		if l.want != nil {
+			want = l.want[i]
+		}
+		passed, reason := check.Judge(l.before[i], want, got, c.IgnoreTests)
+		r.addCheck(got, record.Check{Turn: l.last, Passed: passed, Reason: reason})
+	}
+	return nil
+}
+
+func (r *replay) addCheck(result check.Result, c record.Check) {
+	c.Command, c.Output = result.Command, fmt.Sprintf("check-%d.txt", len(r.trial.Checks)+1)
+	r.trial.Checks = append(r.trial.Checks, c)
+	r.files[c.Output] = []byte(r.Secrets.Text("$ " + result.Command + "\n" + result.Output))
+}
+
+// replayed returns the turns as a comparison takes them.
+func (r *replay) replayed() []fixtures.Turn {
+	turns := make([]fixtures.Turn, len(r.diffs))
+	for i, turn := range r.session.Turns() {
+		turn.Number = r.trial.Turns[i].Number
+		turns[i] = fixtures.Turn{Turn: turn, After: fixtures.Tree{Diff: r.diffs[i], Trust: fixtures.Verified}}
+	}
+	return turns
+}

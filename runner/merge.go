@@ -1,0 +1,186 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"replaybench/fixtures"
+	"replaybench/internal/words"
+	"replaybench/runner/internal/folder"
+	"replaybench/runner/internal/trial"
+	"replaybench/runner/record"
+)
+
+// MergeOptions say where a merged run goes and how it is graded.
+type MergeOptions struct {
+	// Out is the new run's folder. The default is one under .replaybench/runs.
+	Out string
+	// Regrade may change the Likeness, Ignore, Forbid and Limits.Drift of the new
+	// run's suites, before its trials are graded.
+	Regrade func(*record.Run) error
+}
+
+// Merge joins the shards of one run, or takes one whole run, grades its trials
+// again and stores the result as a new run. It calls no model and needs no
+// repository. A missing shard is named in the run's Notes and keeps it from
+// passing; a repeated or foreign one is an error.
+//
+// One run with no options is returned as it is, after taking in any trials that
+// it ended before being killed.
+func Merge(dirs []string, o MergeOptions) (*record.Run, error) {
+	parts, err := openParts(dirs)
+	if err != nil {
+		return nil, err
+	}
+	if only := parts[0]; len(parts) == 1 && o.Regrade == nil && (o.Out == "" && only.Shard.Count == 0 || sameFolder(o.Out, only.Dir)) {
+		return recoverRun(only)
+	}
+	run := *parts[0]
+	run.ID, run.Shard, run.From, run.Trials = newID(), record.Shard{}, nil, nil
+	run.Plan.Suites = slices.Clone(run.Plan.Suites)
+	if o.Regrade != nil {
+		if err := o.Regrade(&run); err != nil {
+			return nil, err
+		}
+	}
+	if run.Dir, err = chooseFolder(o.Out, false); err != nil {
+		return nil, err
+	}
+	if err := store(&run, parts); err != nil {
+		return nil, err
+	}
+	return &run, nil
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func openParts(dirs []string) (parts []*record.Run, err error) {
+	if len(dirs) == 0 {
+		return nil, errors.New("there is no run to report")
+	}
+	for _, dir := range dirs {
+		part, err := record.Open(dir)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+		first := parts[0]
+		twin := parts[slices.IndexFunc(parts, func(p *record.Run) bool { return p.Shard == part.Shard })]
+		switch found := mismatches(first.Plan, part.Plan); {
+		case len(dirs) > 1 && part.Shard.Count == 0:
+			return nil, fmt.Errorf("%s is a whole run, not a shard; report it alone", dir)
+		case part.Shard.Count != first.Shard.Count:
+			return nil, fmt.Errorf("%s is a foreign shard: it is one of %d, and %s is one of %d; leave it out", dir, part.Shard.Count, first.Dir, first.Shard.Count)
+		case len(found) > 0:
+			return nil, fmt.Errorf("%s is a foreign shard: it differs from %s in %s; run it again as the others were run", dir, first.Dir, listMismatches(found))
+		case twin != part:
+			return nil, fmt.Errorf("shard %d/%d is repeated, in %s and %s; give each shard once", part.Shard.Index, part.Shard.Count, twin.Dir, dir)
+		}
+	}
+	return parts, nil
+}
+
+// recoverRun brings the run.json of a killed run up to its journal.
+func recoverRun(run *record.Run) (_ *record.Run, err error) {
+	if !run.Ended.IsZero() {
+		return run, nil
+	}
+	out, run, err := folder.Lock(run.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, out.Close()) }()
+	if run.Trials, err = out.Recover(); err != nil {
+		return nil, err
+	}
+	judge(run, false)
+	return run, out.Save(run)
+}
+
+func store(run *record.Run, parts []*record.Run) (err error) {
+	out, old, err := folder.Lock(run.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, out.Close()) }()
+	// Only what an earlier report made is replaced: its trials are all elsewhere too.
+	if old != nil && (len(old.From) == 0 || slices.ContainsFunc(parts, func(p *record.Run) bool { return sameFolder(p.Dir, run.Dir) })) {
+		return fmt.Errorf("%s already holds a run; choose another --out", run.Dir)
+	}
+	finished := true
+	for _, part := range parts {
+		run.From, run.Sandbox = append(run.From, part.ID), weaker(run.Sandbox, part.Sandbox)
+		run.Started = slices.MinFunc([]time.Time{run.Started, part.Started}, time.Time.Compare)
+		run.Ended = slices.MaxFunc([]time.Time{run.Ended, part.Ended}, time.Time.Compare)
+		finished = finished && !part.Ended.IsZero() && !slices.ContainsFunc(part.Models, func(m record.Model) bool { return len(m.Doubts) > 0 })
+	}
+	// Should copying fail, the folder is known as a report's and can be used again.
+	judge(run, false)
+	if err := errors.Join(out.Save(run), out.Clear()); err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if err := copyPart(out, run, part); err != nil {
+			return fmt.Errorf("%s: %w", part.Dir, err)
+		}
+	}
+	judge(run, finished)
+	if missing := missingShards(parts); len(missing) > 0 {
+		run.Verdict = worse(run.Verdict, record.Inconclusive)
+		run.Notes = append([]string{"missing shard " + words.List(missing, 20) + "; run it and merge again"}, run.Notes...)
+	}
+	return errors.Join(out.Sync(), out.Save(run))
+}
+
+func missingShards(parts []*record.Run) (missing []string) {
+	count := parts[0].Shard.Count
+	for index := 1; index <= min(count, 1<<16); index++ {
+		if !slices.ContainsFunc(parts, func(p *record.Run) bool { return p.Shard.Index == index }) {
+			missing = append(missing, strconv.Itoa(index)+"/"+strconv.Itoa(count))
+		}
+	}
+	return missing
+}
+
+// copyPart adds a part's cases and trials to the run, graded by its settings.
+func copyPart(out *folder.Folder, run, part *record.Run) error {
+	recordings := map[caseKey][]fixtures.Turn{}
+	_, err := folder.Read(part.Dir, func(e folder.Entry) (err error) {
+		t, key, suite := e.Trial, caseKey{e.Trial.Suite, e.Trial.Case}, run.Suite(e.Trial.Suite)
+		if suite == nil {
+			return fmt.Errorf("%s is a trial of no suite in this run", t.Dir)
+		}
+		if recordings[key] == nil {
+			if recordings[key], err = copyOriginal(out, part, key); err != nil {
+				return err
+			}
+		}
+		if t.Outcome != record.Error {
+			replay, err := part.Replay(t)
+			if err == nil {
+				err = trial.Grade(&t, suite.Settings, recordings[key], replay)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", t.Dir, err)
+			}
+		}
+		return copyTrial(out, run, t, e)
+	})
+	return err
+}
+
+func copyOriginal(out *folder.Folder, from *record.Run, key caseKey) ([]fixtures.Turn, error) {
+	original, err := from.Original(key.suite, key.name)
+	if err != nil {
+		return nil, err
+	}
+	return original.Recording(), out.WriteCase(key.suite, key.name, original)
+}

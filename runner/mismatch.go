@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"replaybench/internal/words"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// mismatches names what differs between two plans, of all that can change a
+// trial or the verdict. Prices and the paths of suites cannot.
+func mismatches(a, b record.Plan) (found []string) {
+	if a.Trials != b.Trials {
+		found = append(found, "--trials")
+	}
+	suiteName := func(s record.Suite) string { return s.Name }
+	left, right := index(a.Suites, suiteName), index(b.Suites, suiteName)
+	for _, name := range keysOfEither(left, right) {
+		x, inLeft := left[name]
+		y, inRight := right[name]
+		if !inLeft || !inRight {
+			found = append(found, fmt.Sprintf("suite %q (in only one)", name))
+			continue
+		}
+		for _, what := range suiteMismatches(x, y) {
+			found = append(found, what+" in suite "+name)
+		}
+	}
+	return found
+}
+
+func suiteMismatches(a, b record.Suite) (found []string) {
+	if x, y := roster(a), roster(b); x != y {
+		found = append(found, fmt.Sprintf("the models (%s, against %s)", x, y))
+	} else {
+		for i, m := range modelsOf(&a) {
+			for _, key := range modelMismatches(*m, *modelsOf(&b)[i]) {
+				found = append(found, fmt.Sprintf("%s of model %s", key, m.Name))
+			}
+		}
+	}
+	for _, key := range differingKeys(a.Settings, b.Settings) {
+		found = append(found, "setting "+key)
+	}
+	caseName := func(c record.Original) string { return c.Name }
+	left, right := index(a.Cases, caseName), index(b.Cases, caseName)
+	for _, name := range keysOfEither(left, right) {
+		if x, y := left[name], right[name]; x.Digest == "" || y.Digest == "" {
+			found = append(found, fmt.Sprintf("fixture %q (in only one)", name))
+		} else if x.Digest != y.Digest {
+			found = append(found, fmt.Sprintf("fixture %q", name))
+		}
+	}
+	return found
+}
+
+func roster(s record.Suite) string {
+	var names []string
+	for _, m := range s.Models {
+		names = append(names, m.Name)
+	}
+	if s.Baseline != nil {
+		return strings.Join(names, " and ") + " with baseline " + s.Baseline.Name
+	}
+	return strings.Join(names, " and ") + " with no baseline"
+}
+
+func modelMismatches(a, b suites.Model) []string {
+	a.Name, a.Price = b.Name, b.Price
+	return differingKeys(a, b)
+}
+
+// differingKeys returns the dotted JSON keys at which two values differ.
+func differingKeys(a, b any) []string {
+	var walk func(prefix string, a, b any) []string
+	walk = func(prefix string, a, b any) (keys []string) {
+		left, leftIsObject := a.(map[string]any)
+		right, rightIsObject := b.(map[string]any)
+		switch {
+		case leftIsObject && rightIsObject:
+			for _, key := range keysOfEither(left, right) {
+				keys = append(keys, walk(prefix+"."+key, left[key], right[key])...)
+			}
+		case !reflect.DeepEqual(a, b):
+			keys = []string{strings.TrimPrefix(prefix, ".")}
+		}
+		return keys
+	}
+	return walk("", asJSON(a), asJSON(b))
+}
+
+// asJSON returns a value as it reads once stored.
+func asJSON(value any) (stored any) {
+	data, err := json.Marshal(value)
+	if err != nil || json.Unmarshal(data, &stored) != nil {
+		return value
+	}
+	return stored
+}
+
+func index[T any](items []T, name func(T) string) map[string]T {
+	named := make(map[string]T, len(items))
+	for _, item := range items {
+		named[name(item)] = item
+	}
+	return named
+}
+
+func keysOfEither[T any](a, b map[string]T) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func listMismatches(found []string) string { return words.List(found, 8) }

@@ -1,0 +1,118 @@
+package record
+
+import (
+	"time"
+
+	"replaybench/compare"
+	"replaybench/fixtures/session"
+	"replaybench/suites"
+)
+
+// A Trial is one replay of one case by one model.
+type Trial struct {
+	Suite string `json:"suite"`
+	Case  string `json:"case"`
+	Model string `json:"model"`
+	Role  Role   `json:"role"`
+	// Index counts from 1. An error and its retries share one.
+	Index   int     `json:"index"`
+	Outcome Outcome `json:"outcome"`
+	// Reason says why the trial failed, or what the error was.
+	Reason string `json:"reason"`
+	// Divergence says where the replay first went another way, if it did.
+	Divergence string `json:"divergence,omitempty"`
+	// Dir is the trial's folder, from the run's.
+	Dir    string  `json:"dir"`
+	Turns  []Turn  `json:"turns"`
+	Checks []Check `json:"checks,omitempty"`
+	// Retries counts the errors that directly preceded this attempt.
+	Retries int `json:"retries,omitempty"`
+	// GaveUp marks an error that was not tried again.
+	GaveUp bool `json:"gave_up,omitempty"`
+	// StoredFrom is the id of the earlier run that made this baseline trial.
+	// Such trials have indexes of their own.
+	StoredFrom string `json:"stored_from,omitempty"`
+	// AnsweredBy is the provider's name for the model that answered.
+	AnsweredBy   string        `json:"answered_by,omitempty"`
+	AgentVersion string        `json:"agent_version,omitempty"`
+	Usage        session.Usage `json:"usage"`
+	// CostUSD is nil when the price is unknown.
+	CostUSD *float64  `json:"cost_usd"`
+	Seconds float64   `json:"seconds"`
+	Ended   time.Time `json:"ended"`
+}
+
+// GradedBy says what graded the trial: checks if they vouch for any turn.
+func (t *Trial) GradedBy() (by GradedBy) {
+	for _, turn := range t.Turns {
+		if by != ByChecks && turn.GradedBy != "" {
+			by = turn.GradedBy
+		}
+	}
+	return by
+}
+
+// CompareOptions returns the options under which the trial is compared with its
+// original, given its suite's settings.
+func (t *Trial) CompareOptions(s suites.Settings) compare.Options {
+	options := compare.Options{
+		Ignore: s.Ignore, Forbid: s.Forbid, Likeness: s.Likeness, DriftBudget: s.Limits.Drift, Anchored: s.Mode == suites.Anchored,
+	}
+	for _, turn := range t.Turns {
+		if turn.GradedBy == ByChecks {
+			options.Vouched = append(options.Vouched, turn.Number)
+		}
+	}
+	return options
+}
+
+// Role says which arm a trial belongs to.
+type Role string
+
+// The roles.
+const (
+	Candidate Role = "candidate"
+	Baseline  Role = "baseline"
+)
+
+// Outcome is how a trial or a turn ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Pass Outcome = "pass"
+	Fail Outcome = "fail"
+	// Error is not the model's doing, and is never scored.
+	Error Outcome = "error"
+)
+
+// A Turn is one replayed turn.
+type Turn struct {
+	// Number is the turn's number in the fixture.
+	Number int `json:"number"`
+	// Path is how the turn was sent: fresh, resume or fallback:REASON.
+	Path string `json:"path"`
+	// Fit says whether the original could go on from the replay's files: resume,
+	// drift or history-diverged. It explains, and never fails a trial.
+	Fit        string `json:"fit"`
+	DriftUnits int    `json:"drift_units"`
+	// Stopped says why the model did not finish the turn, if it did not.
+	Stopped  string   `json:"stopped,omitempty"`
+	GradedBy GradedBy `json:"graded_by,omitempty"`
+	// Outcome and Reason grade this turn. In free mode the checks count against
+	// the last one.
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason,omitempty"`
+	Seconds float64 `json:"seconds"`
+}
+
+// A Check is one run of a check in a trial.
+type Check struct {
+	Command string `json:"command"`
+	// Turn is the turn after which it ran.
+	Turn   int    `json:"turn"`
+	Passed bool   `json:"passed"`
+	Reason string `json:"reason,omitempty"`
+	// Output names the file with its output, in the trial's folder.
+	Output string `json:"output"`
+}

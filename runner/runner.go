@@ -1,0 +1,165 @@
+// Package runner plans a run, replays its trials and stores them.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"replaybench/internal/lab"
+	"replaybench/runner/internal/folder"
+	"replaybench/runner/internal/trial"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+const (
+	defaultJobs   = 4
+	defaultMaxAge = 14 * 24 * time.Hour
+)
+
+// Options are the settings of a whole run. Each zero value means the default.
+type Options struct {
+	// Out is the run folder. The default is a new one under .replaybench/runs,
+	// or with Resume the newest there.
+	Out string
+	// Resume continues the run in Out, or starts one if there is none.
+	Resume bool
+	// Jobs is how many trials run at once. The default is 4.
+	Jobs int
+	// Trials fixes the trials per case and model, a suspect's extra ones aside.
+	Trials int
+	// Budget, in US dollars, and TokenBudget stop new trials once they are spent.
+	Budget      float64
+	TokenBudget int64
+	// Sandbox is auto, required or off.
+	Sandbox string
+	Shard   record.Shard
+	// BaselineFrom is a run folder whose trials of the baseline are reused, if
+	// they are younger than BaselineMaxAge. That defaults to 14 days.
+	BaselineFrom   string
+	BaselineMaxAge time.Duration
+
+	// Warn and Progress are called from one goroutine at a time.
+	Warn     func(message string)
+	Progress func(Progress)
+}
+
+// Progress is how a run stands.
+type Progress struct {
+	// Ended is the trial that has just ended, or nil.
+	Ended *record.Trial
+	// Done, Running and Waiting count trials. More may be drawn as these end.
+	Done, Running, Waiting int
+}
+
+func (o *Options) complete() {
+	o.Jobs, o.BaselineMaxAge = cmp.Or(o.Jobs, defaultJobs), cmp.Or(o.BaselineMaxAge, defaultMaxAge)
+	if o.Shard.Count == 1 {
+		o.Shard = record.Shard{}
+	}
+	if o.Warn == nil {
+		o.Warn = func(string) {}
+	}
+	if o.Progress == nil {
+		o.Progress = func(Progress) {}
+	}
+}
+
+// Run replays the suites and returns the stored run. A run that is interrupted,
+// or stopped by its budget or its provider, is returned too: its Notes say so.
+//
+// If the run is nil, no model was called. An error beside a run says that
+// run.json could not be written; the ended trials are safe all the same.
+func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, err error) {
+	o.complete()
+	p, err := newPlan(all, o)
+	if err != nil {
+		return nil, err
+	}
+	engines, err := openEngines(p, o)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := loadStored(p, o)
+	if err != nil {
+		return nil, err
+	}
+	if o.Out, err = chooseFolder(o.Out, o.Resume); err != nil {
+		return nil, err
+	}
+	bench, err := openLab(ctx, all, o)
+	if err != nil {
+		return nil, err
+	}
+	defer closeLab(bench, o)
+	out, run, err := begin(p, o, record.Sandbox{Level: bench.Sandbox.Level(), Gaps: bench.Sandbox.Gaps()})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, out.Close()) }()
+	if err := stored.copyInto(out, run); err != nil {
+		return nil, err
+	}
+	out.Reserve()
+
+	s := newScheduler(run, o)
+	s.play = func(ctx context.Context, a attempt) played {
+		player := trial.Player{Model: *a.model, Engine: engines.of[a.model], Lab: bench, Secrets: engines.secrets}
+		return save(ctx, out, a, p.cases[caseKey{a.suite, a.name}].Run(ctx, player))
+	}
+	stopped := s.run(ctx)
+	run.Ended = time.Now().UTC().Truncate(time.Millisecond)
+	judge(run, false)
+	if stopped != "" {
+		run.Notes = append([]string{"stopped early: " + stopped + "; continue with --resume"}, run.Notes...)
+	}
+	return run, out.Save(run)
+}
+
+// save makes an ended trial durable.
+func save(ctx context.Context, out *folder.Folder, a attempt, r trial.Result) played {
+	// An interrupted trial is nobody's error. It is simply run again on resuming.
+	if r.Err != nil && ctx.Err() != nil {
+		return played{attempt: a}
+	}
+	p := a.ended(r.Trial, r.Err)
+	saved, err := out.Append(*p.trial, r.Files)
+	if saved {
+		err = cmp.Or(out.Sync(), err)
+	} else {
+		p.trial = nil
+	}
+	if err != nil {
+		p.stop = fmt.Sprintf("cannot write to the run folder (%v)", err)
+	}
+	return p
+}
+
+func openLab(ctx context.Context, all []*suites.Suite, o Options) (*lab.Lab, error) {
+	config := lab.Config{Jobs: o.Jobs, Sandbox: o.Sandbox}
+	for _, dir := range []string{o.Out, o.BaselineFrom, runsDir} {
+		if dir != "" {
+			config.Private = append(config.Private, dir)
+		}
+	}
+	for _, s := range all {
+		config.Repos, config.Readable = append(config.Repos, s.Repo), append(config.Readable, s.ReadablePaths()...)
+		for _, c := range s.Cases {
+			config.Private = append(config.Private, c.Dir)
+		}
+	}
+	l, err := lab.Open(ctx, config)
+	if err == nil && l.Sandbox.Level() == "none" && o.Sandbox != "off" {
+		o.Warn("there is no sandbox here (neither bubblewrap nor Landlock works): a model's commands can read and write all that you can")
+	}
+	return l, err
+}
+
+func closeLab(l *lab.Lab, o Options) {
+	if err := l.Close(); err != nil {
+		o.Warn(fmt.Sprintf("some work trees are left for the next run to clear: %v", err))
+	}
+}

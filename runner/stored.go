@@ -1,0 +1,135 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"replaybench/internal/layout"
+	"replaybench/internal/words"
+	"replaybench/runner/internal/folder"
+	"replaybench/runner/record"
+)
+
+// storedTrials are an earlier run's trials that can stand for the baseline's.
+type storedTrials struct {
+	dir string
+	// byDir holds each trial as the new run will have it, by its old folder.
+	byDir map[string]record.Trial
+}
+
+// loadStored picks the trials of o.BaselineFrom whose fixture, settings and model
+// equal this run's, whatever role they had there. It warns of what it leaves.
+func loadStored(p *plan, o Options) (*storedTrials, error) {
+	stored := &storedTrials{dir: o.BaselineFrom, byDir: map[string]record.Trial{}}
+	if o.BaselineFrom == "" {
+		return stored, nil
+	}
+	if !slices.ContainsFunc(p.Suites, func(s record.Suite) bool { return s.Baseline != nil }) {
+		return nil, errors.New("--baseline-from needs to know whose trials to reuse; add --baseline MODEL")
+	}
+	old, err := record.Open(o.BaselineFrom)
+	if err != nil {
+		return nil, fmt.Errorf("--baseline-from: %w", err)
+	}
+	stored.dir = old.Dir
+	arms := map[armKey][]record.Trial{}
+	if _, err := folder.Read(old.Dir, func(e folder.Entry) error {
+		if key := armOf(&e.Trial); e.Trial.Outcome != record.Error {
+			arms[key] = append(arms[key], e.Trial)
+		}
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("--baseline-from: %w", err)
+	}
+	for _, s := range p.Suites {
+		if s.Baseline == nil {
+			continue
+		}
+		if problem := stored.pick(s, old, arms, o); problem != "" {
+			o.Warn(fmt.Sprintf("suite %s: %s, so those baseline trials are run afresh", s.Name, problem))
+		}
+	}
+	return stored, nil
+}
+
+// pick takes one suite's trials, and says why any case is left without.
+func (st *storedTrials) pick(s record.Suite, old *record.Run, arms map[armKey][]record.Trial, o Options) (problem string) {
+	was := old.Suite(s.Name)
+	if was == nil {
+		return old.Dir + " has no suite of this name"
+	}
+	if keys := differingKeys(was.Settings, s.Settings); len(keys) > 0 {
+		return old.Dir + " was run with other settings (" + listMismatches(keys) + ")"
+	}
+	key := armKey{suite: s.Name}
+	for _, m := range modelsOf(was) {
+		if len(modelMismatches(*m, *s.Baseline)) == 0 {
+			if key.model, key.role = m.Name, record.Candidate; m == was.Baseline {
+				key.role = record.Baseline
+			}
+		}
+	}
+	if key.model == "" {
+		return old.Dir + " has no trial of " + s.Baseline.Name + " with these settings"
+	}
+	originals := index(was.Cases, func(c record.Original) string { return c.Name })
+	var without []string
+	for _, c := range s.Cases {
+		if c.Shard != o.Shard.Index {
+			continue
+		}
+		key.name = c.Name
+		inherited := key
+		inherited.stored = true
+		trials := slices.DeleteFunc(slices.Concat(arms[key], arms[inherited]), func(t record.Trial) bool {
+			return originals[c.Name].Digest != c.Digest || time.Since(t.Ended) > o.BaselineMaxAge
+		})
+		// In the order drawn: the order of ending favours quick failures.
+		slices.SortStableFunc(trials, compareTrials)
+		for i, t := range trials {
+			from := t.Dir
+			t.Model, t.Role, t.Index, t.StoredFrom = s.Baseline.Name, record.Baseline, i+1, old.ID
+			t.Dir = layout.TrialDir(t.Suite, t.Case, t.Model, "stored", t.Index, 0)
+			st.byDir[from] = t
+		}
+		if len(trials) == 0 {
+			without = append(without, c.Name)
+		}
+	}
+	if len(without) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s has no trial of %s that is under %s old and of the same fixture", old.Dir, words.List(without, 5), o.BaselineMaxAge)
+}
+
+// copyInto adds the trials to a run, so that it stands alone. Once the run has
+// trials of its own they are paired, and its stored ones must not change.
+func (st *storedTrials) copyInto(out *folder.Folder, run *record.Run) error {
+	if len(st.byDir) == 0 || slices.ContainsFunc(run.Trials, func(t record.Trial) bool { return t.StoredFrom == "" }) {
+		return nil
+	}
+	copied := index(run.Trials, func(t record.Trial) string { return t.Dir })
+	_, err := folder.Read(st.dir, func(e folder.Entry) error {
+		t, picked := st.byDir[e.Trial.Dir]
+		if _, present := copied[t.Dir]; !picked || present {
+			return nil
+		}
+		return copyTrial(out, run, t, e)
+	})
+	return errors.Join(err, out.Sync())
+}
+
+// copyTrial adds t to a run, with the files of another run's entry.
+func copyTrial(out *folder.Folder, run *record.Run, t record.Trial, from folder.Entry) error {
+	files, err := from.Files()
+	if err != nil {
+		return err
+	}
+	if _, err := out.Append(t, files); err != nil {
+		return err
+	}
+	run.Trials = append(run.Trials, t)
+	return nil
+}
