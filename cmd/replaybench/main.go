@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"replaybench/internal/inert"
 )
 
 // Exit codes. They are a contract with scripts and CI jobs.
@@ -55,7 +57,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		code = exitInterrupted
 	}
 	if err != nil {
-		fmt.Fprintln(stderr, "replaybench:", err)
+		fmt.Fprintln(stderr, "replaybench:", inert.Log(err.Error()))
 	}
 	return code
 }

@@ -4,18 +4,22 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"replaybench/internal/version"
 )
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "replaybench",
 		Short:         "Replay recorded coding sessions on a new model and see what got worse",
+		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
+	root.AddCommand(newRunCommand(), newValidateCommand(), newReportCommand())
 	root.AddCommand(newTreeCommand(), newForkCommand())
 	return root
 }

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"replaybench/internal/inert"
+	"replaybench/runner"
+)
+
+func writeForecast(w io.Writer, forecasts []runner.Forecast) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "MODEL\tROLE\tCASES\tTRIALS\tTOKENS\tCOST")
+	for _, f := range forecasts {
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\n", inert.Line(f.Model), f.Role, f.Cases, span("%d", &f.Fewest.Trials, &f.Most.Trials),
+			span("%d", f.Fewest.Tokens, f.Most.Tokens), span("$%.2f", f.Fewest.CostUSD, f.Most.CostUSD))
+	}
+	fmt.Fprint(table, `
+Dry run: no model was called. A run in which nothing changed ends near the low
+end; the high end is a ceiling that needs every case to be suspect. Tokens are
+those of the recordings, and cost needs "prices:" in the suite.
+`)
+	return table.Flush()
+}
+
+func span[T comparable](format string, low, high *T) string {
+	switch {
+	case low == nil || high == nil:
+		return "unknown"
+	case *low == *high:
+		return fmt.Sprintf(format, *low)
+	default:
+		return fmt.Sprintf(format+" to "+format, *low, *high)
+	}
+}
