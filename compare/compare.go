@@ -28,12 +28,7 @@ func Turns(original, replay []fixtures.Turn, o Options) (*Result, error) {
 		result.Turns = append(result.Turns, Turn{Number: number})
 	}
 	c.compareFiles(result)
-	for i := range result.Turns {
-		turn := &result.Turns[i]
-		if turn.Unlike != "" && result.Divergence == "" {
-			result.DivergedAt, result.Divergence = turn.Number, fmt.Sprintf("turn %d: %s", turn.Number, turn.Unlike)
-		}
-	}
+	c.diverge(result, c.compareCalls(result))
 	return result, nil
 }
 

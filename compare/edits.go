@@ -27,7 +27,7 @@ func compareEdits(s span, g grade) *Edits {
 	for path, own := range recorded {
 		other := replayed[path]
 		files[path] = File{
-			Path: path, Original: &Lines{len(own.added), len(own.removed)},
+			Path: path, Original: &Lines{len(own.added), len(own.removed)}, Same: s.recorded.work.SameAt(path, s.replayed.work),
 			SharedLines: sharedLines(own.added, other.added) + sharedLines(own.removed, other.removed),
 		}
 	}
@@ -108,8 +108,11 @@ func sumEdits(turns []Turn) *Edits {
 			sum = &Edits{FromTurn: turn.Edits.FromTurn, Similarity: 1, Done: 1, Alike: true}
 		}
 		for _, file := range turn.Edits.Files {
-			held := files[file.Path]
-			files[file.Path] = File{file.Path, held.Original.plus(file.Original), held.Replay.plus(file.Replay), held.SharedLines + file.SharedLines}
+			if held, ok := files[file.Path]; ok {
+				file.Original, file.Replay = held.Original.plus(file.Original), held.Replay.plus(file.Replay)
+				file.SharedLines, file.Same = held.SharedLines+file.SharedLines, held.Same && file.Same
+			}
+			files[file.Path] = file
 		}
 		if len(turn.Edits.Files) > 0 {
 			editing, similarity, done = editing+1, similarity+turn.Edits.Similarity, done+turn.Edits.Done

@@ -90,6 +90,8 @@ type File struct {
 	Original    *Lines `json:"original,omitempty"`
 	Replay      *Lines `json:"replay,omitempty"`
 	SharedLines int    `json:"shared_lines"`
+	// Same says that both sides made the same change, but for layout.
+	Same bool `json:"same"`
 }
 
 // Lines counts changed lines as "git diff --numstat --minimal" does.

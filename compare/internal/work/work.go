@@ -2,6 +2,7 @@ package work
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -66,6 +67,12 @@ func (w Work) counterpart(p Piece) bag {
 		}
 	}
 	return nil
+}
+
+// SameAt reports whether both make the same change to a file.
+func (w Work) SameAt(path string, other Work) bool {
+	code, remarks := Piece{Path: path}, Piece{Path: path, remarks: true}
+	return maps.Equal(w.counterpart(code), other.counterpart(code)) && maps.Equal(w.counterpart(remarks), other.counterpart(remarks))
 }
 
 // Where returns the pieces that keep accepts.
