@@ -80,7 +80,7 @@ func (d *dialogue) describe(recorded *fixtures.Turn) resume.Turn {
 	}
 	if d.previous != nil {
 		turn.Reset = d.history.follow(recorded.Before)
-		if recorded.Agent != d.previous.Agent && d.previous.Agent != "" {
+		if recorded.Agent != d.previous.Agent {
 			turn.State.InterruptedBy = recorded.Agent
 		}
 	}

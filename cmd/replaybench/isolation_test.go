@@ -1,0 +1,100 @@
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"replaybench/internal/scripted"
+	"replaybench/internal/testenv"
+)
+
+// fingerprint describes all that is under dir, .git included, but for one folder.
+func fingerprint(t *testing.T, dir, except string) map[string]string {
+	t.Helper()
+	prints := map[string]string{}
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.Name() == except {
+			return fs.SkipDir
+		}
+		info, err := entry.Info()
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, _ := os.ReadFile(path)
+		prints[path] = fmt.Sprint(info.Mode(), info.ModTime(), sha256.Sum256(content))
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return prints
+}
+
+func TestARunOnlyReadsTheRepositoryAndShowsNoFuture(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{
+		"main.txt": "old\n", ".gitignore": "*.log\n", "old/done/fixture.yaml": "prompts: [go]\n", "old/done/final.diff": "",
+	})
+	p.record("edit", nil, recordedTurn{prompt: "Edit main.txt.", writes: map[string]string{"main.txt": "the recorded answer\n"}})
+	later := testenv.Commit(t, p.dir, map[string]string{"main.txt": "the recorded answer\n"})
+	testenv.Git(t, p.dir, "tag", "future")
+	p.write(map[string]string{"main.txt": "staged\n"})
+	testenv.Git(t, p.dir, "add", "main.txt")
+	p.write(map[string]string{"main.txt": "dirty\n", "untracked.txt": "u\n", "ignored.log": "i\n"})
+	status, before := testenv.Git(t, p.dir, "status", "--porcelain"), fingerprint(t, p.dir, ".replaybench")
+
+	server := p.serve(func(r scripted.Request) scripted.Reply {
+		return scripted.Steps(r,
+			bash("git log --all --reflog --oneline; git tag; git remote -v; git fsck --lost-found; git cat-file --batch-all-objects --batch | tr -d '\\0'; ls -R; cat main.txt"),
+			bash("git cat-file -t "+later),
+			bash("echo 'the right answer' >main.txt && git checkout -qb mine && git commit -qam mine && git stash list && git config user.name Model"))
+	})
+	p.exits(0, "run", "--model", "openai/m")
+
+	requests := server.Requests()
+	results := requests[len(requests)-1].Results
+	contains(t, results[0], "old\n")
+	lacks(t, results[0], "recorded answer", "future", later[:7], "fixture.yaml", "dirty", "untracked")
+	contains(t, results[1], "exit code 128")
+	lacks(t, results[2], "error")
+	if diff := cmp.Diff(before, fingerprint(t, p.dir, ".replaybench")); diff != "" {
+		t.Errorf("the repository changed:\n%s", diff)
+	}
+	if now := testenv.Git(t, p.dir, "status", "--porcelain"); now != status {
+		t.Errorf("git status is now:\n%s", now)
+	}
+}
+
+func TestFinalDiffPassesGitApply(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{
+		"moved.txt": strings.Repeat("same\n", 20), "run.sh": "exit\n", "dos.txt": "a\r\nb\r\n", "gone": "x\n", "becomes-link": "x\n", "blob": "\x00\x01",
+	})
+	p.write(map[string]string{"fixtures/odd/fixture.yaml": "base: " + p.base + "\nprompts: [Make a mess.]\n"})
+	const mess = `mkdir sub && mv moved.txt 'sub/new name.txt' && chmod +x run.sh && printf 'a\r\nc\r\nd' >dos.txt && rm gone becomes-link &&
+		ln -s run.sh becomes-link && printf '\000\002\377' >blob && printf '\000' >new.bin && : >empty &&
+		echo x >"$(printf 'tab\there')" && echo x >"$(printf 'two\nlines')" && echo x >'q"uo\te' && echo x >'né 名'`
+	p.serve(func(r scripted.Request) scripted.Reply { return scripted.Steps(r, bash(mess+" && git add -A && git write-tree")) })
+	run := p.run(0, "--model", "openai-chat/m")
+	replay, err := run.Replay(run.Trials[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	clone := t.TempDir()
+	testenv.Git(t, clone, "clone", "-q", p.dir, ".")
+	testenv.Git(t, clone, "apply", filepath.Join(run.Dir, run.Trials[0].Dir, "final.diff"))
+	testenv.Git(t, clone, "add", "-A")
+	if got, want := testenv.Git(t, clone, "write-tree"), strings.TrimSpace(replay[0].Calls[0].Output); got != want {
+		t.Errorf("the applied diff gives tree %s, and the trial had %s", got, want)
+	}
+}
