@@ -10,6 +10,7 @@ func TestWords(t *testing.T) {
 		List(known, 3):              "baseline, mode, models",
 		List(known, 1):              "baseline and 2 more",
 		Suggest("Baselin", known):   `did you mean "baseline"?`,
+		Suggest("modles", known):    `did you mean "models"?`,
 		Suggest("timeout", known):   "use one of baseline, mode, models",
 		Line("héllo\n  world", 20):  "héllo world",
 		Line("héllo\n  world!", 10): "héllo wor…",

@@ -1,11 +1,9 @@
 package trial
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/resume"
@@ -127,27 +125,4 @@ func shorten(text string, limit int) string {
 	}
 	half := max(limit/2, 0)
 	return string(runes[:half]) + "\n[…]\n" + string(runes[len(runes)-half:])
-}
-
-// localizer returns a function that makes paths under dir relative, so that no
-// model is sent to the user's own checkout and all trials send the same bytes.
-func localizer(dir string) func(string) string {
-	if dir = strings.TrimRight(dir, `/\`); !strings.ContainsAny(dir, `/\`) {
-		return func(text string) string { return text }
-	}
-	pattern := sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\w./~-])` + regexp.QuoteMeta(dir) + `([/\\][\w.]|[/\\]|\.?$|\.?[^\w.-])`)
-	})
-	return func(text string) string {
-		if !strings.Contains(text, dir) {
-			return text
-		}
-		return pattern().ReplaceAllStringFunc(text, func(match string) string {
-			before, after, _ := strings.Cut(match, dir)
-			if len(after) == 2 && strings.ContainsAny(after[:1], `/\`) {
-				return before + after[1:]
-			}
-			return before + "." + after
-		})
-	}
 }

@@ -1,0 +1,74 @@
+package trial
+
+import (
+	"strings"
+	"testing"
+
+	"replaybench/fixtures/session"
+)
+
+func sessionOf(events ...session.Event) *session.Session {
+	s := &session.Session{Dir: "/repo"}
+	for _, e := range events {
+		s.Append(e)
+	}
+	return s
+}
+
+func prompt(turn string) session.Event {
+	return session.Event{Kind: session.KindPrompt, Turn: turn, Text: "ask " + turn}
+}
+
+func reply(turn, text string) session.Event {
+	return session.Event{Kind: session.KindReply, Turn: turn, Text: text}
+}
+
+func TestContextOfTheFirstReplayedTurn(t *testing.T) {
+	const opening, closing = "<earlier_conversation>\nThis is the conversation so far. The files are as it left them.\n\n", "\n</earlier_conversation>\n\n"
+	later := []session.Event{prompt("x"), reply("x", "the answer"), {Kind: session.KindCompaction, Text: "the answer"}}
+	for name, test := range map[string]struct {
+		events []session.Event
+		limit  int
+		want   string
+	}{
+		"none": {nil, 100, ""},
+		"last replies and asides": {
+			[]session.Event{prompt("1"), reply("1", "working"), reply("1", "see /repo/a.go"), {Kind: session.KindAside, Text: "hi", Speaker: "Kim"}},
+			100, "User: ask 1\n\nAssistant: see a.go\n\nUser: [Kim]: hi",
+		},
+		"the newest summary and its kept tail": {
+			[]session.Event{prompt("1"), {Kind: session.KindCompaction, Text: "old"}, prompt("2"), {Kind: session.KindCompaction, Text: "new", KeptFrom: 3}, reply("2", "ok")},
+			100, "Summary of the conversation's start: new\n\nUser: ask 2\n\nAssistant: ok",
+		},
+		"a summary that was not recorded": {[]session.Event{prompt("1"), {Kind: session.KindCompaction}}, 100, "User: ask 1"},
+		"a reset":                         {[]session.Event{prompt("1"), {Kind: session.KindReset}}, 100, ""},
+		"the newest that fit":             {[]session.Event{prompt("1"), reply("1", "one"), prompt("2")}, 26, "[earlier messages are left out]\n\nAssistant: one\n\nUser: ask 2"},
+		"one that is too long":            {[]session.Event{reply("1", strings.Repeat("x", 99)+"?")}, 10, "Assis\n[…]\nxxxx?"},
+	} {
+		h := recordedHistory(sessionOf(append(test.events, later...)...), "x")
+		h.add(prompt("x"))
+		want := "ask x"
+		if test.want != "" {
+			want = opening + test.want + closing + want
+		}
+		if got := h.freshPrompt(test.limit); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestRecordedPathsBecomeRelative(t *testing.T) {
+	for _, test := range [][3]string{
+		{"/repo", "edit /repo/a.go and `/repo/.github/x`", "edit a.go and `.github/x`"},
+		{"/repo/", "cd /repo && ls /repo/", "cd . && ls ./"},
+		{"/repo", "owner/repo /repos /repo-2 /repo.git /x/repo/a", "owner/repo /repos /repo-2 /repo.git /x/repo/a"},
+		{"/repo", "/repo/a /repo /repo/b", "a . b"},
+		{"/repo", "see /repo/école/名.go", "see école/名.go"},
+		{`C:\src\app`, `open C:\src\app\main.go`, "open main.go"},
+		{"/", "read /etc/hosts", "read /etc/hosts"},
+	} {
+		if got := localizer(test[0])(test[1]); got != test[2] {
+			t.Errorf("%q under %s: got %q, want %q", test[1], test[0], got, test[2])
+		}
+	}
+}
