@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"replaybench/compare/internal/calls"
+	"replaybench/internal/calls"
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/words"

@@ -77,3 +77,8 @@ func failures(t *testing.T, original, replay []fixtures.Turn, o compare.Options)
 	}
 	return failed
 }
+
+// oneTurn returns a turn that leads from start to result.
+func oneTurn(start, result files) []fixtures.Turn {
+	return []fixtures.Turn{{Turn: session.Turn{Number: 1}, After: fixtures.Tree{Diff: diffOf(start, result), Trust: fixtures.Verified}}}
+}
