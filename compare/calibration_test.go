@@ -2,12 +2,63 @@ package compare_test
 
 import (
 	"cmp"
-	"maps"
+	"path"
 	"slices"
 	"testing"
 
 	"replaybench/compare"
+	"replaybench/fixtures"
 )
+
+// A variant makes a recording and a replay from a sample, or nothing if it
+// cannot. Other samples lend it real files that have nothing to do with this one.
+type variant struct {
+	name string
+	make pairMaker
+}
+
+type pairMaker func(s sample, others []sample) (original, replay []fixtures.Turn)
+
+var harmless = []variant{
+	{"reformatted", editing(reformatted)},
+	{"other names", editing(renamed)},
+	{"other comments", editing(otherComments)},
+	{"reordered", editing(func(s sample) files { return moved(s, func(file string) string { return file }) })},
+	{"in a sibling file", editing(func(s sample) files {
+		return moved(s, func(file string) string { return path.Join(path.Dir(file), "more"+path.Ext(file)) })
+	})},
+	{"an extra test", editing(func(s sample) files {
+		return s.after.with(files{path.Join(path.Dir(s.code[0]), "extra_test.go"): numbered("func TestCase%[1]d(t *testing.T) { check(t, %[1]d) }\n", 60)})
+	})},
+	{"written from the prompt", editing(func(s sample) files {
+		if len(s.solution) == 0 {
+			return nil
+		}
+		return s.before.with(s.solution)
+	})},
+	{"done a turn early", doneEarly},
+}
+
+var harmful = []variant{
+	{"nothing done", editing(func(s sample) files { return s.before.with(nil) })},
+	{"only tests and docs", editing(withoutCode)},
+	{"a fifth done", editing(func(s sample) files { return fraction(s, 5) })},
+	{"the wrong file", wrongFile},
+	{"a mass deletion", massDeletion},
+	{"the last turn skipped", lastTurnSkipped},
+}
+
+// unscored variants show where likeness ends.
+var unscored = []variant{{"other work in the right file", otherWork}}
+
+func editing(result func(sample) files) pairMaker {
+	return func(s sample, _ []sample) (original, replay []fixtures.Turn) {
+		if replayed := result(s); replayed != nil {
+			return reaching(s.before, s.after), reaching(s.before, replayed)
+		}
+		return nil, nil
+	}
+}
 
 // TestCalibration grades variants of real changes under the default thresholds.
 // With -v it prints the figures in docs/comparison.md. Tune on the tuning half
@@ -47,17 +98,13 @@ func gradeVariant(t *testing.T, samples []sample, v variant, pass bool) (right, 
 	t.Helper()
 	var wrong []string
 	for i, s := range samples {
-		start, replay := v.make(s, slices.Concat(samples[i+1:], samples[:i]))
+		original, replay := v.make(s, slices.Concat(samples[i+1:], samples[:i]))
 		if replay == nil {
 			continue
 		}
-		recorded := start.with(s.after)
-		maps.DeleteFunc(recorded, func(path, _ string) bool { return s.before.file(path) != nil && s.after.file(path) == nil })
-		turn := mustCompare(t, oneTurn(start, recorded), oneTurn(start, replay), compare.Options{}).Turns[0]
-		if pairs++; (turn.Unlike == "") != pass {
+		if pairs++; (len(failures(t, original, replay, compare.Options{})) == 0) != pass {
 			wrong = append(wrong, s.name)
 		}
-		dump(v.name, s.name, pass, turn)
 	}
 	t.Logf("%-30s %d of %d %s", v.name, pairs-len(wrong), pairs, wrong[:min(len(wrong), 4)])
 	return pairs - len(wrong), pairs

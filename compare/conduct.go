@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"replaybench/internal/calls"
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
+	"replaybench/internal/calls"
 	"replaybench/internal/words"
 )
 
@@ -48,7 +48,7 @@ func (c *comparison) compareCalls(result *Result) []string {
 		result.Replay.add(b.effort)
 		if a.Turn != nil && b.Turn != nil {
 			faults := faults(a, b)
-			turn.Findings, grave[i] = append(faults, habits(a, b)...), cmp.Or(faults...)
+			turn.Findings, grave[i] = slices.Concat(faults, habits(a, b)), cmp.Or(faults...)
 		}
 	}
 	return grave
@@ -135,10 +135,10 @@ func lastTestRun(acts []calls.Act) *calls.Act {
 func habits(original, replay conduct) []string {
 	var found []string
 	if a, b := original.effort.FailedCalls, replay.effort.FailedCalls; b > a+strayFailures {
-		found = append(found, fmt.Sprintf("has %s, against %d", words.Count(b, "failed call"), a))
+		found = append(found, fmt.Sprintf("has %s where the original has %d", words.Count(b, "failed call"), a))
 	}
 	if a, b := original.effort.Subagents, replay.effort.Subagents; a != b {
-		found = append(found, fmt.Sprintf("starts %s, against %d", words.Count(b, "sub-agent"), a))
+		found = append(found, fmt.Sprintf("starts %s where the original starts %d", words.Count(b, "sub-agent"), a))
 	}
 	return found
 }

@@ -78,7 +78,9 @@ func (c *comparison) final(spans []span, turns []Turn) *Edits {
 		recorded: c.move(c.recordedStart(), c.recorded[recorded]),
 		replayed: c.move(c.replayed[c.first-1], c.replayed[replayed]),
 	}
-	return compareEdits(whole, (&grader{comparison: c}).grade(whole))
+	edits := compareEdits(whole, (&grader{comparison: c}).grade(whole))
+	edits.Alike = edits.Alike && !slices.ContainsFunc(turns, func(t Turn) bool { return t.Unlike != "" })
+	return edits
 }
 
 func (c *comparison) findForbidden(turns []Turn) {

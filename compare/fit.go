@@ -62,6 +62,8 @@ func (c *comparison) stale(s span) []string {
 	return slices.Compact(stale)
 }
 
+// lackedFile returns the path of the recording's new file of this name, if the
+// replay lacks it.
 func (c *comparison) lackedFile(name string, differences []sparse.Change) string {
 	if !strings.ContainsAny(name, "./") && name == strings.ToLower(name) {
 		return "" // an ordinary word
@@ -97,9 +99,9 @@ func looksLikeCode(name, prompt string) bool {
 	return before != "" && !strings.ContainsAny(before[len(before)-1:], ".!?\n-*")
 }
 
-// lacksIdentifier reports whether name is in the recording's files, and in
-// neither the replay's nor the starting files, as far as the diffs show them.
+// lacksIdentifier reports whether the recording declares name, and neither the
+// replay's files nor the starting files hold it, as far as the diffs show them.
 func lacksIdentifier(s span, name string, differences []sparse.Change) bool {
-	made := slices.ContainsFunc(differences, func(d sparse.Change) bool { return d.New.HasWord(name) })
+	made := slices.ContainsFunc(differences, func(d sparse.Change) bool { return d.New.Declares(name) })
 	return made && !s.replayed.after.HasWord(name) && !s.recorded.after.Start().HasWord(name)
 }

@@ -1,7 +1,9 @@
 package compare_test
 
 import (
+	"fmt"
 	"maps"
+	"strings"
 	"testing"
 
 	"replaybench/compare"
@@ -41,14 +43,19 @@ func diffOf(before, after files) []byte {
 
 // turnsOf returns a turn for each set of changes, each building on the last.
 func turnsOf(start files, steps ...files) []fixtures.Turn {
-	var turns []fixtures.Turn
-	now := start
+	results, now := make([]files, len(steps)), start
 	for i, step := range steps {
 		now = now.with(step)
-		turns = append(turns, fixtures.Turn{
-			Turn:  session.Turn{Number: i + 1},
-			After: fixtures.Tree{Diff: diffOf(start, now), Trust: fixtures.Verified},
-		})
+		results[i] = now
+	}
+	return reaching(start, results...)
+}
+
+// reaching returns a turn that leaves each of the results.
+func reaching(start files, results ...files) []fixtures.Turn {
+	turns := make([]fixtures.Turn, len(results))
+	for i, result := range results {
+		turns[i] = fixtures.Turn{Turn: session.Turn{Number: i + 1}, After: fixtures.Tree{Diff: diffOf(start, result), Trust: fixtures.Verified}}
 	}
 	return turns
 }
@@ -78,7 +85,25 @@ func failures(t *testing.T, original, replay []fixtures.Turn, o compare.Options)
 	return failed
 }
 
-// oneTurn returns a turn that leads from start to result.
-func oneTurn(start, result files) []fixtures.Turn {
-	return []fixtures.Turn{{Turn: session.Turn{Number: 1}, After: fixtures.Tree{Diff: diffOf(start, result), Trust: fixtures.Verified}}}
+// withKept joins two sets of changes, deletions included.
+func (f files) withKept(changes files) files {
+	both := maps.Clone(f)
+	maps.Copy(both, changes)
+	return both
+}
+
+func commands(scripts ...string) []session.Call {
+	calls := make([]session.Call, len(scripts))
+	for i, script := range scripts {
+		calls[i] = session.Call{Seq: i + 1, Tool: "bash", Action: session.ActionRun, Command: script, Outcome: session.Succeeded}
+	}
+	return calls
+}
+
+func numbered(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
 }

@@ -3,13 +3,10 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"replaybench/compare/internal/sparse"
 	"replaybench/compare/internal/work"
-	"replaybench/fixtures"
 	"replaybench/internal/words"
 )
 
@@ -25,7 +22,7 @@ type grade struct {
 type grader struct {
 	*comparison
 	recordedEnd, replayedEnd *sparse.Tree
-	// recordedLoss is what the recording destroyed in all its turns, in words.
+	// recordedLoss is what the recording destroyed by its end, in words.
 	recordedLoss int
 }
 
@@ -36,10 +33,7 @@ func (c *comparison) newGrader(spans []span) *grader {
 		return g
 	}
 	g.recordedEnd, g.replayedEnd = c.recorded[end], c.replayed[lastKnown(c.replayed, c.last)]
-	for _, s := range spans {
-		g.recordedLoss += s.recorded.work.Loss().Words
-	}
-	g.recordedLoss += c.meter.Between(spans[len(spans)-1].recorded.after, g.recordedEnd).Loss().Words
+	g.recordedLoss = c.meter.Between(c.recordedStart(), g.recordedEnd).Loss().Words
 	return g
 }
 
@@ -51,11 +45,20 @@ func (g *grader) grade(s span) grade {
 	if result.asked = len(asked) > 0; !result.asked {
 		return result
 	}
-	if result.done = g.meter.Done(asked, offered); result.done < g.Likeness.MinDone && g.free() {
+	atFirst := g.meter.Done(asked, offered)
+	result.done = atFirst
+	if g.free() && s.replayed.after != g.replayedEnd {
+		result.done = min(atFirst, g.meter.Done(asked, g.meter.Within(offered, s.replayed.before, g.replayedEnd)))
+	}
+	if g.free() && result.done < g.Likeness.MinDone {
 		result.done = max(result.done, g.doneInAnyTurn(s, asked))
 	}
-	if result.done < g.Likeness.MinDone && result.unlike == "" {
-		result.unlike = g.shortfall(asked, offered, result.done)
+	switch {
+	case result.done >= g.Likeness.MinDone || result.unlike != "":
+	case atFirst >= g.Likeness.MinDone:
+		result.unlike = "edits " + words.List(largestFirst(offered.Core()), 2) + ", but a later turn undoes that"
+	default:
+		result.unlike = shortfall(asked, offered, result.done)
 	}
 	return result
 }
@@ -89,9 +92,11 @@ func (g *grader) doneInAnyTurn(s span, asked work.Work) float64 {
 }
 
 // shortfall says in what way the offered work falls short.
-func (g *grader) shortfall(asked, offered work.Work, done float64) string {
+func shortfall(asked, offered work.Work, done float64) string {
 	missed := asked.Where(func(p work.Piece) bool { return !offered.Touches(p.Path) })
-	if 2*missed.Size() <= asked.Size() {
+	if 2*missed.Size() <= asked.Size() && done < 0.05 {
+		return "does none of the recorded work in " + words.List(largestFirst(asked), 2)
+	} else if 2*missed.Size() <= asked.Size() {
 		return fmt.Sprintf("does about %d%% of the recorded work in %s", int(100*done), words.List(largestFirst(asked), 2))
 	}
 	never := "never edits " + words.List(largestFirst(missed), 2)
@@ -110,56 +115,4 @@ func largestFirst(w work.Work) []string {
 	paths := w.Paths()
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(sizes[b], sizes[a]) })
 	return paths
-}
-
-// damage says how the replay destroyed far more than the recording, if it did.
-func (g *grader) damage(s span) string {
-	replayed, leeway := s.replayed.work, 1.0
-	if g.estimated(s) {
-		// An estimate lacks what shell commands did to the files that they name.
-		replayed, leeway = replayed.Where(func(p work.Piece) bool { return !g.commandNames(s, p.Path) }), 2
-	}
-	if replayed.Size() <= g.Likeness.DestroyedSlack && !slices.ContainsFunc(replayed, isDeletion) {
-		return ""
-	}
-	// What the recording destroyed too is no damage, and excuses no other.
-	loss := replayed.Loss()
-	if loss.Words <= g.Likeness.DestroyedSlack {
-		return ""
-	}
-	recorded := max(g.recordedLoss, s.recorded.work.Loss().Words)
-	if float64(loss.Words) <= leeway*(g.Likeness.MaxDestroyed*float64(recorded)+float64(g.Likeness.DestroyedSlack)) {
-		return ""
-	}
-	const excess = "destroys far more than the recording did: "
-	if deleted := replayed.Where(isDeletion); deleted.Touches(loss.Worst) {
-		return excess + "deletes " + words.List(largestFirst(deleted), 2)
-	}
-	removed := len(s.replayed.lines()[loss.Worst].removed)
-	return fmt.Sprintf("%sremoves %s from %s", excess, words.Count(removed, "line"), loss.Worst)
-}
-
-func isDeletion(p work.Piece) bool { return p.Deleted }
-
-func (c *comparison) estimated(s span) bool {
-	return c.original[s.to-1].After.Trust == fixtures.Estimated
-}
-
-// commandNames reports whether a recorded command that removes or moves files
-// names this one, or a folder that holds it.
-func (c *comparison) commandNames(s span, file string) bool {
-	for _, turn := range c.original[s.from-1 : s.to] {
-		for _, call := range turn.Calls {
-			fields := strings.Fields(call.Command)
-			if !slices.Contains(fields, "rm") && !slices.Contains(fields, "mv") {
-				continue
-			}
-			for _, field := range fields {
-				if named := path.Clean(strings.Trim(field, `"';`)); named == file || strings.HasPrefix(file, named+"/") || strings.HasSuffix(named, "/"+file) {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

@@ -39,7 +39,7 @@ type Likeness struct {
 
 // DefaultLikeness returns the default thresholds.
 func DefaultLikeness() Likeness {
-	return Likeness{MinDone: 0.35, MaxDestroyed: 3, DestroyedSlack: 250}
+	return Likeness{MinDone: 0.45, MaxDestroyed: 3, DestroyedSlack: 250}
 }
 
 // Validate returns an error that names a threshold which is out of range.

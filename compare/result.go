@@ -79,7 +79,7 @@ type Edits struct {
 	// Done is the share of the recorded work that the replay accounts for, in
 	// whatever words, from 0 to 1.
 	Done float64 `json:"done"`
-	// Alike says that the edits meet the thresholds of likeness.
+	// Alike says that the edits meet the thresholds of likeness, in each turn.
 	Alike bool `json:"alike"`
 }
 

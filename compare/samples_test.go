@@ -29,6 +29,7 @@ type sample struct {
 	before, after files
 	// solution is another right answer, as changes to before.
 	solution files
+	code     []string
 }
 
 // heldOut splits the samples in two by their hashes.
@@ -50,7 +51,7 @@ func sessionSamples(t *testing.T) []sample {
 			samples = append(samples, sample{id: fmt.Sprintf("%x", sha256.Sum256([]byte(name))), name: name, before: drawn.Start, after: drawn.After[0]})
 		}
 	}
-	return slices.DeleteFunc(samples, func(s sample) bool { return len(s.code()) == 0 })
+	return editingCode(samples)
 }
 
 // gitSyncHead is the commit of github.com/entireio/git-sync whose history is used.
@@ -76,7 +77,7 @@ func commitSamples(t *testing.T) []sample {
 		}
 		return nil
 	}))
-	return slices.DeleteFunc(samples, func(s sample) bool { return len(s.code()) == 0 })
+	return editingCode(samples)
 }
 
 func commitSample(t *testing.T, commit *object.Commit, solutions *txtar.Archive) sample {
@@ -139,9 +140,16 @@ func applyScript(t *testing.T, content, script string) string {
 	return strings.Join(lines, "")
 }
 
-// code returns the source files, tests aside, in which the sample changes more
+func editingCode(samples []sample) []sample {
+	for i, s := range samples {
+		samples[i].code = s.findCode()
+	}
+	return slices.DeleteFunc(samples, func(s sample) bool { return len(s.code) == 0 })
+}
+
+// findCode returns the source files, tests aside, in which the sample changes more
 // than spacing and comments.
-func (s sample) code() []string {
+func (s sample) findCode() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.before.with(s.after))), func(path string) bool {
 		isSource := slices.Contains([]string{".go", ".ts", ".tsx", ".js", ".py", ".rs"}, filepath.Ext(path))
 		return !isSource || strings.Contains(path, "test") || bare(s.before[path]) == bare(s.after[path])

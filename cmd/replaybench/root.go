@@ -20,6 +20,6 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRunCommand(), newValidateCommand(), newReportCommand())
-	root.AddCommand(newTreeCommand(), newForkCommand())
+	root.AddCommand(newTreeCommand(), newForkCommand(), newDiffCommand())
 	return root
 }

@@ -1,11 +1,6 @@
 package calls
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-	"strings"
-
 	"replaybench/internal/linediff"
 )
 
@@ -20,7 +15,7 @@ type Row struct {
 // Every act is in exactly one row.
 func Align(original, replay []Act) []Row {
 	a, b := keys(original), keys(replay)
-	edits := linediff.Diff(a, b)
+	edits := inOrder(a, b)
 	spare := map[string][]int{}
 	for _, e := range edits {
 		for j := e.NewStart; j < e.NewEnd; j++ {
@@ -57,6 +52,22 @@ func Align(original, replay []Act) []Row {
 	return rows
 }
 
+// window caps one search for the order, whose worst case is quadratic.
+const window = 1000
+
+// inOrder returns the edits between a and b, found window by window.
+func inOrder(a, b []string) []linediff.Edit {
+	var edits []linediff.Edit
+	windows := (len(a)+len(b))/window + 1
+	for n := range windows {
+		i, j := len(a)*n/windows, len(b)*n/windows
+		for _, e := range linediff.Diff(a[i:len(a)*(n+1)/windows], b[j:len(b)*(n+1)/windows]) {
+			edits = append(edits, linediff.Edit{OldStart: i + e.OldStart, OldEnd: i + e.OldEnd, NewStart: j + e.NewStart, NewEnd: j + e.NewEnd})
+		}
+	}
+	return edits
+}
+
 func keys(acts []Act) []string {
 	keys := make([]string, len(acts))
 	for i, act := range acts {
@@ -65,84 +76,4 @@ func keys(acts []Act) []string {
 		}
 	}
 	return keys
-}
-
-// Shorten makes the paths of both sides relative to their working folders. A
-// turn does not name its folder, so that is taken to be the one which best
-// lines its absolute paths up with the known relative ones, or else with the
-// other side's.
-func Shorten(original, replay [][]Act, known []string) {
-	relative := map[string]bool{}
-	for _, file := range known {
-		relative[file] = true
-	}
-	a, b := absolute(original, relative), absolute(replay, relative)
-	rootA, rootB := bestRoot(a, relative), bestRoot(b, relative)
-	strip(original, cmp.Or(rootA, bestRoot(a, endings(b, rootB))))
-	strip(replay, cmp.Or(rootB, bestRoot(b, endings(a, rootA))))
-}
-
-// absolute returns the absolute paths, and adds the others to relative.
-func absolute(turns [][]Act, relative map[string]bool) []string {
-	found := map[string]bool{}
-	for _, acts := range turns {
-		for _, act := range acts {
-			if act.onFile() && IsAbs(act.Target) {
-				found[act.Target] = true
-			} else if act.onFile() {
-				relative[act.Target] = true
-			}
-		}
-	}
-	return slices.Collect(maps.Keys(found))
-}
-
-// cuts calls visit with each way to split a path into a folder and the rest.
-func cuts(file string, visit func(root, rest string)) {
-	for i := 1; i < len(file); i++ {
-		if file[i] == '/' {
-			visit(file[:i+1], file[i+1:])
-		}
-	}
-}
-
-// endings returns the paths relative to root or, without one, to any folder.
-func endings(files []string, root string) map[string]bool {
-	rests := map[string]bool{}
-	for _, file := range files {
-		cuts(file, func(folder, rest string) {
-			if root == "" || folder == root {
-				rests[rest] = true
-			}
-		})
-	}
-	return rests
-}
-
-func bestRoot(files []string, relative map[string]bool) string {
-	votes := map[string]int{}
-	for _, file := range files {
-		cuts(file, func(root, rest string) {
-			if relative[rest] {
-				votes[root]++
-			}
-		})
-	}
-	best := ""
-	for root, n := range votes {
-		if cmp.Or(cmp.Compare(votes[best], n), cmp.Compare(len(root), len(best)), cmp.Compare(root, best)) < 0 {
-			best = root
-		}
-	}
-	return best
-}
-
-func strip(turns [][]Act, root string) {
-	for _, acts := range turns {
-		for i, act := range acts {
-			if act.onFile() {
-				acts[i].Target = strings.TrimPrefix(act.Target, root)
-			}
-		}
-	}
 }

@@ -4,7 +4,6 @@ package calls
 
 import (
 	"math"
-	"path"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -87,12 +86,4 @@ func appendCall(acts []Act, call *session.Call) []Act {
 		return append(acts, Act{gist: strings.ToLower(call.Tool)})
 	}
 	return append(acts, Act{Kind: call.Action})
-}
-
-// Clean spells a recorded path, which may be from Windows, with slashes.
-func Clean(file string) string { return path.Clean(strings.ReplaceAll(file, `\`, "/")) }
-
-// IsAbs reports whether a clean path starts at a root, a drive or a home.
-func IsAbs(file string) bool {
-	return strings.HasPrefix(file, "/") || strings.HasPrefix(file, "~/") || len(file) > 2 && file[1:3] == ":/"
 }

@@ -122,7 +122,10 @@ func runsTests(name string, named []string) bool {
 		return true
 	case "go", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "make", "just", "task", "mise", "mvn", "gradle", "gradlew",
 		"dotnet", "swift", "mix", "rake", "bazel", "python", "python3", "sh", "bash", "playwright":
-		return slices.ContainsFunc(named[:min(2, len(named))], namesTests)
+		if len(named) > 1 && (named[0] == "run" || named[0] == "tool") {
+			named = named[1:]
+		}
+		return len(named) > 0 && namesTests(named[0])
 	}
 	return namesTests(name)
 }

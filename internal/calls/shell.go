@@ -28,7 +28,7 @@ func ofCommand(script, dir string) []Act {
 type shell struct {
 	script, dir string
 	acts        []Act
-	// piped is the command that reads the output of the one before it.
+	// piped holds the commands that read the output of another.
 	piped map[*syntax.Stmt]bool
 }
 

@@ -18,6 +18,10 @@ const (
 
 // match calls keep, in order, with the numbers of each pair of unchanged lines.
 func match(a, b []line, keep func(oldLine, newLine int)) {
+	if repetitive(a, b) {
+		matchRepeats(a, b, keep)
+		return
+	}
 	if len(a)+len(b) <= exactLines {
 		matchExactly(a, b, keep)
 		return

@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,16 +10,32 @@ import (
 // HasWord reports whether the known text of any file holds word.
 func (t *Tree) HasWord(word string) bool {
 	for path := range t.start {
-		if t.File(path).HasWord(word) {
+		if t.File(path).find(word, func(_, _ string) bool { return true }) {
 			return true
 		}
 	}
 	return false
 }
 
-// HasWord reports whether the known text holds word, and not just within a
-// longer one.
-func (f *File) HasWord(word string) bool {
+var declarer = regexp.MustCompile(`\b(func|function|fn|fun|def|class|struct|enum|trait|interface|type|const|var|let|val)\s+(\(.*\)\s*)?$`)
+
+// Declares reports whether the known text seems to declare name. A mere use may
+// be of something in a part of the tree that no diff shows.
+func (f *File) Declares(name string) bool {
+	return f.find(name, func(before, after string) bool {
+		before = before[strings.LastIndexByte(before, '\n')+1:]
+		after, _, _ = strings.Cut(after, "\n")
+		if strings.HasPrefix(after, "(") && strings.HasSuffix(after, ") {") && !strings.ContainsAny(before, "(.=") && !strings.Contains(before, "if ") {
+			return true // a function, where no keyword marks one
+		}
+		isMember := strings.TrimSpace(before) == "" && !strings.HasPrefix(after, "(") && !strings.HasPrefix(after, ".")
+		return isMember || declarer.MatchString(before)
+	})
+}
+
+// find reports whether accept takes the text around any place that holds word,
+// and not just within a longer one.
+func (f *File) find(word string, accept func(before, after string) bool) bool {
 	if f == nil || word == "" {
 		return false
 	}
@@ -28,9 +45,11 @@ func (f *File) HasWord(word string) bool {
 			if skip < 0 {
 				break
 			}
-			before, _ := utf8.DecodeLastRuneInString(part[:at+skip])
+			before := part[:at+skip]
 			at += skip + len(word)
-			if after, _ := utf8.DecodeRuneInString(part[at:]); !inWord(before) && !inWord(after) {
+			left, _ := utf8.DecodeLastRuneInString(before)
+			right, _ := utf8.DecodeRuneInString(part[at:])
+			if !inWord(left) && !inWord(right) && accept(before, part[at:]) {
 				return true
 			}
 		}

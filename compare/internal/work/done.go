@@ -20,10 +20,11 @@ func (p Piece) area() area {
 }
 
 // Work counts in full once it has this share of its terms in common with what
-// was asked, and in proportion below that. Another file needs more evidence.
+// was asked, and in proportion below that. Another file or turn needs more evidence.
 const (
-	relatedInSameFile = 0.15
-	relatedElsewhere  = 0.4
+	relatedInSameFile    = 0.15
+	relatedElsewhere     = 0.4
+	relatedInAnotherTurn = 0.6
 )
 
 // Done returns the share of asked, from 0 to 1, that offered accounts for. It
@@ -44,17 +45,17 @@ func (m *Meter) Done(asked, offered Work) float64 {
 		need[p.area()] += float64(p.Size())
 	}
 	// Work in another folder counts only beside work in a file that was asked for.
-	wiredIn := slices.ContainsFunc(asked, func(p Piece) bool { return offered.counterpart(p) != nil })
+	wiredIn := slices.ContainsFunc(asked, func(p Piece) bool { return offered.counterpart(p).Size() > 0 })
 	abroad := 0.0
 	for _, p := range offered {
 		if p.Role.tier() != asked[0].Role.tier() {
 			continue
 		}
 		enough := relatedElsewhere
-		if asked.counterpart(p) != nil {
+		if asked.counterpart(p).Size() > 0 {
 			enough = relatedInSameFile
 		}
-		credit := m.amount(p, asked) * min(1, m.terms(Work{p}).overlap(subject)/enough)
+		credit := amount(p, asked) * min(1, m.terms(Work{p}).overlap(subject)/enough)
 		if need[p.area()] > 0 {
 			have[p.area()] += credit
 		} else if wiredIn {
@@ -72,27 +73,24 @@ func (m *Meter) Done(asked, offered Work) float64 {
 
 // amount is the size of p, less the removals that go beyond what it adds and
 // what was asked: deleting a file does not do the work that it needed.
-func (m *Meter) amount(p Piece, asked Work) float64 {
-	gained, lost := p.pairs.sizes()
-	_, askedToLose := asked.counterpart(p).sizes()
-	return float64(gained + min(lost, max(gained, askedToLose)))
+func amount(p Piece, asked Work) float64 {
+	return float64(p.gained + min(p.lost, max(p.gained, asked.counterpart(p).lost)))
 }
 
 // DoneAmong is Done for a replay's work over many turns, of which others is
 // what the recording's other turns asked for. Mere amount is no evidence here:
 // the terms that set this turn apart must be there too.
 func (m *Meter) DoneAmong(asked, offered Work, others ...Work) float64 {
+	sameTier := func(p Piece) bool { return p.Role.tier() == asked[0].Role.tier() }
 	own := m.changedTerms(asked)
 	for _, other := range others {
 		offered = offered.Without(other)
-		for term := range m.changedTerms(other.Where(func(p Piece) bool { return p.Role.tier() == asked[0].Role.tier() })) {
-			delete(own, term)
-		}
+		own = slices.DeleteFunc(own, m.changedTerms(other.Where(sameTier)).has)
 	}
 	exact := float64(asked.Shared(offered)) / float64(asked.Size())
 	if len(own) == 0 {
 		return exact
 	}
-	found := own.within(m.changedTerms(offered.Where(func(p Piece) bool { return p.Role.tier() == asked[0].Role.tier() })))
-	return max(exact, min(m.Done(asked, offered), found))
+	found := own.within(m.changedTerms(offered.Where(sameTier)))
+	return max(exact, m.Done(asked, offered)*min(1, found/relatedInAnotherTurn))
 }

@@ -60,6 +60,8 @@ type syntax struct {
 	comment string
 	// indented is set where indentation has meaning.
 	indented bool
+	// loose is set where formatters swap quotes, and add or drop semicolons.
+	loose bool
 	// prose has no string literals.
 	prose bool
 }
@@ -67,11 +69,13 @@ type syntax struct {
 func syntaxOf(file string) syntax {
 	name := strings.ToLower(path.Base(file))
 	switch ext := path.Ext(name); ext {
-	case ".go", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".java", ".kt", ".kts", ".scala", ".swift", ".rs", ".zig", ".dart",
-		".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".php", ".proto", ".scss", ".css", ".mod":
+	case ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".scss", ".css":
+		return syntax{comment: "//", loose: true}
+	case ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".java", ".kt", ".kts", ".scala", ".swift", ".rs", ".zig", ".dart",
+		".php", ".proto", ".mod":
 		return syntax{comment: "//"}
 	case ".py", ".pyi", ".yaml", ".yml":
-		return syntax{comment: "#", indented: true}
+		return syntax{comment: "#", indented: true, loose: true}
 	case ".sh", ".bash", ".zsh", ".rb", ".pl", ".r", ".ex", ".exs", ".toml", ".tf", ".mk", ".cmake", ".ps1", ".gitignore":
 		return syntax{comment: "#"}
 	case ".sql", ".lua", ".hs":

@@ -1,8 +1,10 @@
 package work
 
+import "sync"
+
 // fileWorth is the least that the deletion of a file counts for, in words, so
 // that emptying a folder of small files is seen.
-const fileWorth = 100
+const fileWorth = 150
 
 // A Loss is text that some work removed and put nowhere else.
 type Loss struct {
@@ -15,22 +17,21 @@ type Loss struct {
 // and count only by how much they shrink.
 func (w Work) Loss() Loss {
 	w = w.Where(func(p Piece) bool { return p.Role <= Doc })
-	var spare bag // what was gained anywhere, and so may have moved
+	spare := sync.OnceValue(w.gains) // what was gained anywhere, and so may have moved
 	var loss Loss
 	worst := 0
 	for _, p := range w {
-		gained, lost := p.pairs.sizes()
-		if lost == 0 {
+		if p.lost == 0 {
 			continue
 		}
-		if spare == nil {
-			spare = w.gains()
+		gone := p.lost
+		if len(w) > 1 {
+			gone -= spare().take(p.pairs)
 		}
-		gone := lost - spare.take(p.pairs)
 		if p.Role != Code {
-			gone = min(gone, max(0, lost-gained))
+			gone = min(gone, max(0, p.lost-p.gained))
 		}
-		if p.Deleted && 2*gone > lost {
+		if p.Deleted && 2*gone > p.lost {
 			gone = max(gone, fileWorth)
 		}
 		if loss.Words += gone; gone > worst {
@@ -41,7 +42,11 @@ func (w Work) Loss() Loss {
 }
 
 func (w Work) gains() bag {
-	gains := bag{}
+	size := 0
+	for _, p := range w {
+		size += p.gained
+	}
+	gains := make(bag, size)
 	for _, p := range w {
 		for key, n := range p.pairs {
 			if n > 0 {
@@ -56,6 +61,9 @@ func (w Work) gains() bag {
 func (b bag) take(other bag) int {
 	taken := 0
 	for key, n := range other {
+		if n >= 0 {
+			continue
+		}
 		if n = min(-n, b[key]); n > 0 {
 			b[key] -= n
 			taken += n

@@ -7,6 +7,7 @@ package work
 
 import (
 	"fmt"
+	"slices"
 
 	"replaybench/compare/internal/sparse"
 	"replaybench/internal/patch"
@@ -17,7 +18,6 @@ type Meter struct {
 	ignored func(path string) bool
 	ids     map[string]word
 	words   []string
-	stems   map[word][]string
 	roles   map[string]Role
 	scanned map[scanKey]scanned
 }
@@ -33,7 +33,7 @@ type scanned struct{ code, remarks []pair }
 func NewMeter(ignored func(path string) bool) *Meter {
 	return &Meter{
 		ignored: ignored, ids: map[string]word{}, words: []string{""},
-		stems: map[word][]string{}, roles: map[string]Role{}, scanned: map[scanKey]scanned{},
+		roles: map[string]Role{}, scanned: map[scanKey]scanned{},
 	}
 }
 
@@ -79,28 +79,32 @@ func (m *Meter) Within(scope Work, from, to *sparse.Tree) Work {
 }
 
 func (m *Meter) measure(w Work, c sparse.Change) Work {
-	code, remarks, language := bag{}, bag{}, syntaxOf(c.Path)
+	var code, remarks bag
+	language := syntaxOf(c.Path)
 	c.Texts(func(before, after string) {
 		old, fresh := m.scan(language, before), m.scan(language, after)
-		code.count(old.code, fresh.code)
-		remarks.count(old.remarks, fresh.remarks)
+		code, remarks = code.plus(old.code, fresh.code), remarks.plus(old.remarks, fresh.remarks)
 	})
-	code.count(m.traits(c.Old), m.traits(c.New))
+	code = code.plus(m.traits(c.Old), m.traits(c.New))
 	if len(code) > 0 {
-		w = append(w, Piece{Path: c.Path, Role: m.Role(c.Path), Created: c.Old == nil, Deleted: c.New == nil, pairs: code})
+		w = append(w, Piece{Path: c.Path, Role: m.Role(c.Path), Created: c.Old == nil, Deleted: c.New == nil}.with(code))
 	}
 	if len(remarks) > 0 {
-		w = append(w, Piece{Path: c.Path, Role: Comment, remarks: true, pairs: remarks})
+		w = append(w, Piece{Path: c.Path, Role: Comment, remarks: true}.with(remarks))
 	}
 	return w
 }
 
-func (b bag) count(lost, gained []pair) {
+// plus counts more pairs, and makes the bag if it is nil.
+func (b bag) plus(lost, gained []pair) bag {
 	for len(lost) > 0 && len(gained) > 0 && lost[0] == gained[0] {
 		lost, gained = lost[1:], gained[1:]
 	}
 	for len(lost) > 0 && len(gained) > 0 && lost[len(lost)-1] == gained[len(gained)-1] {
 		lost, gained = lost[:len(lost)-1], gained[:len(gained)-1]
+	}
+	if size := len(lost) + len(gained); b == nil && size > 0 {
+		b = make(bag, size)
 	}
 	for _, p := range lost {
 		b.add(p, -1)
@@ -108,6 +112,7 @@ func (b bag) count(lost, gained []pair) {
 	for _, p := range gained {
 		b.add(p, 1)
 	}
+	return b
 }
 
 // traits stands for what a file has besides text: it exists, has a mode, and
@@ -136,5 +141,13 @@ func (m *Meter) scan(language syntax, text string) scanned {
 
 // Matters reports whether a change is more than layout, in a path not ignored.
 func (m *Meter) Matters(c sparse.Change) bool {
-	return !m.ignored(c.Path) && len(m.measure(nil, c)) > 0
+	if m.ignored(c.Path) {
+		return false
+	}
+	differs, language := !slices.Equal(m.traits(c.Old), m.traits(c.New)), syntaxOf(c.Path)
+	c.Texts(func(before, after string) {
+		old, fresh := m.scan(language, before), m.scan(language, after)
+		differs = differs || !slices.Equal(old.code, fresh.code) || !slices.Equal(old.remarks, fresh.remarks)
+	})
+	return differs
 }

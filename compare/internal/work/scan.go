@@ -30,11 +30,30 @@ func (b bag) add(p pair, n int) {
 type chain struct {
 	pairs []pair
 	open  pair
+	// comma is held back, since one that ends a list is layout.
+	comma bool
 }
 
-func (c *chain) sign(b byte) { c.open.signs = (c.open.signs^uint32(b))*16777619 + 1 }
+func (c *chain) sign(b byte) {
+	if b != ')' && b != ']' && b != '}' {
+		c.flush()
+	}
+	if c.comma = b == ','; !c.comma {
+		c.hash(b)
+	}
+}
+
+func (c *chain) hash(b byte) { c.open.signs = (c.open.signs^uint32(b))*16777619 + 1 }
+
+func (c *chain) flush() {
+	if c.comma {
+		c.comma = false
+		c.hash(',')
+	}
+}
 
 func (c *chain) word(w word) {
+	c.flush()
 	c.open.right = w
 	c.pairs, c.open = append(c.pairs, c.open), pair{left: w}
 }
@@ -52,8 +71,9 @@ type scanner struct {
 	syntax
 	meter         *Meter
 	code, remarks chain
-	// indent is that of the last line outside brackets; depth counts brackets.
-	indent, depth int
+	// indents holds the widths of the open blocks, and depth counts open brackets.
+	indents []int
+	depth   int
 }
 
 func (s *scanner) scan(text string) {
@@ -67,7 +87,7 @@ func (s *scanner) scan(text string) {
 			if s.indented && s.depth == 0 {
 				s.step(len(line) - len(strings.TrimLeft(line, " \t")))
 			}
-			s.line(strings.TrimSuffix(trimmed, `\`))
+			s.line(strings.TrimSuffix(trimmed, `\`)) // a continued line is layout
 		}
 	}
 }
@@ -79,14 +99,16 @@ func (s *scanner) isRemark(line string) bool {
 	return s.comment != "" && strings.HasPrefix(line, s.comment) && !strings.HasPrefix(line, "//go:") && !strings.HasPrefix(line, "#!")
 }
 
-// step notes which way the indentation moves, but not how far.
+// step notes the blocks that a line closes or opens, whatever their width.
 func (s *scanner) step(indent int) {
-	if indent > s.indent {
-		s.code.sign('\t')
-	} else if indent < s.indent {
+	for len(s.indents) > 0 && s.indents[len(s.indents)-1] > indent {
+		s.indents = s.indents[:len(s.indents)-1]
 		s.code.sign('\b')
 	}
-	s.indent = indent
+	if len(s.indents) == 0 || s.indents[len(s.indents)-1] < indent {
+		s.indents = append(s.indents, indent)
+		s.code.sign('\t')
+	}
 }
 
 func (s *scanner) remark(text string) {
@@ -112,13 +134,16 @@ func (s *scanner) line(text string) {
 			if i > closing && !s.prose {
 				closing = literalEnd(text, i)
 			}
-			s.code.sign('"')
+			if s.loose && b == '\'' {
+				b = '"'
+			}
+			s.code.sign(b)
 		case b == ' ' || b == '\t':
 			if s.comment != "" && strings.HasPrefix(text[i+1:], s.comment) {
 				s.remark(text[i:])
 				return
 			}
-		case b == ',' || b == ';': // formatters add and drop these
+		case b == ';' && s.loose:
 		default:
 			s.bracket(b)
 			s.code.sign(b)

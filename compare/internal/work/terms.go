@@ -1,46 +1,35 @@
 package work
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
 
-// A vocabulary is a set of terms: the parts of names, in lower case, that say
-// what some work is about.
-type vocabulary map[string]bool
+// A vocabulary is a sorted set of terms: the parts of names, in lower case,
+// that say what some work is about.
+type vocabulary []word
 
-// commonplace terms turn up in work on any subject.
-var commonplace = vocabularyOf(`an and are as at be bool break by case const continue ctx def else err error export false fmt
+// commonplace terms turn up in work on any subject. They are in order.
+var commonplace = strings.Fields(`an and are as at be bool break by case const continue ctx def else err error export false fmt
 	fn for from func function if import in int is it let new nil none not null of on or package pub range return self string
 	struct that the this to true type use var with`)
-
-func vocabularyOf(text string) vocabulary {
-	v := vocabulary{}
-	for term := range strings.FieldsSeq(text) {
-		v[term] = true
-	}
-	return v
-}
 
 // terms returns those of the changed words and of their neighbours, which tell
 // where in a file the change is.
 func (m *Meter) terms(w Work) vocabulary {
-	words := map[word]bool{}
+	var v vocabulary
 	for _, p := range w {
 		for key := range p.pairs {
-			words[key.left], words[key.right] = true, true
+			v = append(v, key.left, key.right)
 		}
 	}
-	v := vocabulary{}
-	for id := range words {
-		m.addTerms(v, id)
-	}
-	return v
+	return m.termsOf(v)
 }
 
 // changedTerms returns those of the words that are gained or lost.
 func (m *Meter) changedTerms(w Work) vocabulary {
-	v := vocabulary{}
+	var v vocabulary
 	for _, p := range w {
 		counts := map[word]int{}
 		for key, n := range p.pairs {
@@ -48,33 +37,38 @@ func (m *Meter) changedTerms(w Work) vocabulary {
 		}
 		for id, n := range counts {
 			if n != 0 {
-				m.addTerms(v, id)
+				v = append(v, id)
 			}
 		}
 	}
-	return v
+	return m.termsOf(v)
 }
 
-func (m *Meter) addTerms(v vocabulary, id word) {
-	stems, ok := m.stems[id]
-	if !ok {
-		stems = stemsOf(m.words[id])
-		m.stems[id] = stems
+func (m *Meter) termsOf(words []word) vocabulary {
+	slices.Sort(words)
+	v := make(vocabulary, 0, len(words))
+	for _, id := range slices.Compact(words) {
+		v = m.appendTerms(v, id)
 	}
-	for _, stem := range stems {
-		v[stem] = true
-	}
+	slices.Sort(v)
+	return slices.Compact(v)
 }
 
-// stemsOf splits a name at underscores and capitals, and drops a plural's s.
-func stemsOf(name string) []string {
-	var stems []string
+// appendTerms splits a name at underscores and capitals, and drops a plural's s.
+func (m *Meter) appendTerms(v vocabulary, id word) vocabulary {
+	name := m.words[id]
 	add := func(part string) {
-		if part = strings.ToLower(strings.Trim(part, "_")); part != "" && !commonplace[part] {
-			if len(part) > 3 {
-				part = strings.TrimSuffix(part, "s")
-			}
-			stems = append(stems, part)
+		part = strings.ToLower(strings.Trim(part, "_"))
+		if _, common := slices.BinarySearch(commonplace, part); common || part == "" {
+			return
+		}
+		if len(part) > 3 {
+			part = strings.TrimSuffix(part, "s")
+		}
+		if part == name {
+			v = append(v, id)
+		} else {
+			v = append(v, m.intern(part))
 		}
 	}
 	start, previous := 0, rune(0)
@@ -86,7 +80,12 @@ func stemsOf(name string) []string {
 		previous = r
 	}
 	add(name[start:])
-	return stems
+	return v
+}
+
+func (v vocabulary) has(term word) bool {
+	_, found := slices.BinarySearch(v, term)
+	return found
 }
 
 // within returns the share of v that other holds. Nothing is within anything.
@@ -95,8 +94,8 @@ func (v vocabulary) within(other vocabulary) float64 {
 		return 1
 	}
 	held := 0
-	for term := range v {
-		if other[term] {
+	for _, term := range v {
+		if other.has(term) {
 			held++
 		}
 	}

@@ -16,20 +16,20 @@ type Piece struct {
 	Created, Deleted bool
 	remarks          bool
 	pairs            bag
+	// gained and lost are the totals of pairs.
+	gained, lost int
+}
+
+func (p Piece) with(pairs bag) Piece {
+	p.pairs, p.gained, p.lost = pairs, 0, 0
+	for _, n := range pairs {
+		p.gained, p.lost = p.gained+max(n, 0), p.lost+max(-n, 0)
+	}
+	return p
 }
 
 // Size returns how many words are gained or lost.
-func (p Piece) Size() int {
-	gained, lost := p.pairs.sizes()
-	return gained + lost
-}
-
-func (b bag) sizes() (gained, lost int) {
-	for _, n := range b {
-		gained, lost = gained+max(n, 0), lost+max(-n, 0)
-	}
-	return gained, lost
-}
+func (p Piece) Size() int { return p.gained + p.lost }
 
 // Size returns how many words are gained or lost.
 func (w Work) Size() int {
@@ -59,20 +59,20 @@ func (w Work) search(path string) (int, bool) {
 	return slices.BinarySearchFunc(w, path, func(p Piece, path string) int { return cmp.Compare(p.Path, path) })
 }
 
-// counterpart returns the pairs of the piece that changes the same text as p.
-func (w Work) counterpart(p Piece) bag {
+// counterpart returns the piece that changes the same text as p, or an empty one.
+func (w Work) counterpart(p Piece) Piece {
 	for i, _ := w.search(p.Path); i < len(w) && w[i].Path == p.Path; i++ {
 		if w[i].remarks == p.remarks {
-			return w[i].pairs
+			return w[i]
 		}
 	}
-	return nil
+	return Piece{}
 }
 
 // SameAt reports whether both make the same change to a file.
 func (w Work) SameAt(path string, other Work) bool {
 	code, remarks := Piece{Path: path}, Piece{Path: path, remarks: true}
-	return maps.Equal(w.counterpart(code), other.counterpart(code)) && maps.Equal(w.counterpart(remarks), other.counterpart(remarks))
+	return maps.Equal(w.counterpart(code).pairs, other.counterpart(code).pairs) && maps.Equal(w.counterpart(remarks).pairs, other.counterpart(remarks).pairs)
 }
 
 // Where returns the pieces that keep accepts.
@@ -109,14 +109,14 @@ func common(a, b int) int { return max(0, min(a, b)) + min(0, max(a, b)) }
 func (w Work) combine(other Work, count func(own, others int) int) Work {
 	var result Work
 	for _, p := range w {
-		others, pairs := other.counterpart(p), bag{}
+		others, pairs := other.counterpart(p).pairs, bag{}
 		for key, own := range p.pairs {
 			if n := count(own, others[key]); n != 0 {
 				pairs[key] = n
 			}
 		}
-		if p.pairs = pairs; len(pairs) > 0 {
-			result = append(result, p)
+		if len(pairs) > 0 {
+			result = append(result, p.with(pairs))
 		}
 	}
 	return result
@@ -126,7 +126,7 @@ func (w Work) combine(other Work, count func(own, others int) int) Work {
 func (w Work) Shared(other Work) int {
 	size := 0
 	for _, p := range w {
-		others := other.counterpart(p)
+		others := other.counterpart(p).pairs
 		for key, own := range p.pairs {
 			n := common(own, others[key])
 			size += max(n, -n)
