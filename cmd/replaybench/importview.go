@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"replaybench/internal/importer"
+	"replaybench/internal/inert"
+	"replaybench/internal/words"
+)
+
+// importProgress is a bar on a terminal, and a line for each case in a log.
+type importProgress struct {
+	w    io.Writer
+	live bool
+}
+
+func newImportProgress(w io.Writer) *importProgress {
+	return &importProgress{w, terminalWidth(w) > 0 && os.Getenv("CI") == ""}
+}
+
+func (p *importProgress) update(now importer.Progress) {
+	const cells = 24
+	if p.clear(); p.live {
+		filled := cells * now.Done / max(now.Total, 1)
+		bar := fmt.Sprintf("%s%s %d/%d · %s", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), now.Done, now.Total, now.Stage)
+		fmt.Fprint(p.w, ansi.Truncate(bar, terminalWidth(p.w)-1, ""))
+	} else if now.Saved != nil && now.Total > 1 {
+		fmt.Fprintf(p.w, "[%d/%d] %s\n", now.Done, now.Total, now.Saved.Name)
+	}
+}
+
+func (p *importProgress) warn(message string) {
+	p.clear()
+	fmt.Fprintln(p.w, inert.Line("warning: "+message))
+}
+
+func (p *importProgress) clear() {
+	if p.live {
+		fmt.Fprint(p.w, "\r"+ansi.EraseEntireLine)
+	}
+}
+
+func writeImport(w io.Writer, report importer.Report) error {
+	var text strings.Builder
+	existing, source := 0, ""
+	for _, skip := range report.Skipped {
+		if skip.Existing != "" {
+			existing++
+			continue
+		}
+		if skip.Source != source {
+			source = skip.Source
+			fmt.Fprintf(&text, "skipped in %s\n", inert.Line(source))
+		}
+		fmt.Fprintf(&text, "  %s\n", inert.Line(skip.Reason))
+	}
+	for _, c := range report.Cases {
+		if len(c.Notes) > 0 {
+			fmt.Fprintf(&text, "notes on %s\n", c.Name)
+		}
+		for _, note := range c.Notes {
+			fmt.Fprintf(&text, "  %s\n", inert.Line(note))
+		}
+	}
+	if text.Len() > 0 {
+		text.WriteString("\n")
+	}
+	summary := "no new case"
+	if len(report.Cases) > 0 {
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "CASE\tTURNS\tTREE\tGRADED BY")
+		for _, c := range report.Cases {
+			fmt.Fprintf(table, "%s\t%d\t%s\t%s\n", c.Name, c.LastTurn-c.FirstTurn+1, c.Tree, c.GradedBy)
+		}
+		_ = table.Flush() // a Builder takes every write
+		summary = fmt.Sprintf("\n%s written to %s", words.Count(len(report.Cases), "case"), inert.Line(filepath.Dir(report.Cases[0].Dir)))
+	}
+	if existing > 0 {
+		summary += fmt.Sprintf(", %d already there", existing)
+	}
+	if skipped := len(report.Skipped) - existing; skipped > 0 {
+		summary += fmt.Sprintf(", %d skipped", skipped)
+	}
+	_, err := fmt.Fprintln(w, text.String()+summary)
+	return err
+}

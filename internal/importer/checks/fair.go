@@ -1,0 +1,128 @@
+package checks
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"replaybench/fixtures"
+	"replaybench/internal/check"
+	"replaybench/internal/patch"
+)
+
+// Terms keep a check from failing a right answer that chose other names.
+type Terms struct {
+	// Restore is nil if all the recording's tests can be used.
+	Restore fixtures.Patterns
+	Ignore  []string
+	// Names are those that the tests need and no prompt gave.
+	Names []string
+}
+
+// Apply returns the check that runs a command on these terms.
+func (t Terms) Apply(command string) fixtures.Check {
+	return fixtures.Check{Run: command, Restore: t.Restore, IgnoreTests: slices.Clone(t.Ignore)}
+}
+
+// Fair returns the terms for a solution, given all that the model is told.
+//
+// A test file that needs one of the solution's own names would not load beside
+// another solution, so it is not restored, and its new tests do not gate. In Go
+// that goes for its whole package. Nor does a test gate that expects a text, such
+// as a message or a flag, that the solution made up.
+func Fair(solution []patch.Change, told string) Terms {
+	isTest := check.Restores(nil)
+	var source, tests []patch.Change
+	for _, c := range solution {
+		if isTest(c.Path) {
+			tests = append(tests, c)
+		} else {
+			source = append(source, c)
+		}
+	}
+	invented, reshaped := inventions(source)
+	for _, word := range identifier.FindAllString(told, -1) {
+		delete(invented, word)
+	}
+	maps.Copy(invented, reshaped)
+
+	var terms Terms
+	unfit := map[string]bool{}
+	for _, c := range tests {
+		code := addedLines(c)
+		if path.Ext(c.Path) == ".go" {
+			code = literal.ReplaceAllString(code, "")
+		}
+		for _, word := range identifier.FindAllString(code, -1) {
+			if invented[word] {
+				terms.Names, unfit[unit(c.Path)] = append(terms.Names, word), true
+			}
+		}
+	}
+	madeUp := madeUpText(source, told)
+	for _, c := range solution {
+		old := textOf(c.Old)
+		for name, body := range changedTests(c) {
+			// A test inside a source file is never restored.
+			if !isTest(c.Path) || unfit[unit(c.Path)] ||
+				slices.ContainsFunc(literals(body), func(text string) bool { return madeUp(text) && !strings.Contains(old, text) }) {
+				terms.Ignore = append(terms.Ignore, name)
+			}
+		}
+	}
+	if len(unfit) > 0 {
+		terms.Restore = restorable(solution, unfit, isTest)
+	}
+	terms.Names, terms.Ignore = sortedSet(terms.Names), sortedSet(terms.Ignore)
+	return terms
+}
+
+// unit returns what fails to load along with a test file.
+func unit(name string) string {
+	if path.Ext(name) == ".go" {
+		return path.Join(path.Dir(name), "*_test.go")
+	}
+	return name
+}
+
+func restorable(solution []patch.Change, unfit map[string]bool, isTest func(string) bool) fixtures.Patterns {
+	escape := strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `?`, `\?`, `\`, `\\`)
+	patterns := []string{}
+	for _, c := range solution {
+		if (isTest(c.Path) || path.Ext(c.Path) == ".go") && !unfit[unit(c.Path)] && !belongsTo(c.Path, unfit) {
+			patterns = append(patterns, escape.Replace(unit(c.Path)))
+		}
+	}
+	slices.Sort(patterns)
+	return slices.Compact(patterns)
+}
+
+// belongsTo reports whether a file is the data of a Go package's unfit tests.
+func belongsTo(name string, unfit map[string]bool) bool {
+	pkg, _, isData := strings.Cut("./"+name, "/testdata/")
+	return isData && unfit[path.Join(pkg, "*_test.go")]
+}
+
+// madeUpText returns a test for text that is in one of the solution's new string
+// literals, and neither in its files before nor in what the model is told.
+func madeUpText(source []patch.Change, told string) func(string) bool {
+	const shortest = 6
+	var old, added strings.Builder
+	for _, c := range source {
+		if ext := path.Ext(c.Path); ext != ".md" && ext != ".sum" {
+			old.WriteString(textOf(c.Old))
+			for line := range strings.Lines(addedLines(c)) {
+				if !strings.Contains(line, "import ") && len(literal.ReplaceAllString(strings.TrimSpace(line), "")) > 0 {
+					added.WriteString(strings.Join(literals(line), "\n") + "\n")
+				}
+			}
+		}
+	}
+	return func(text string) bool {
+		text = strings.Trim(text, "- ")
+		return len(text) >= shortest && strings.Contains(added.String(), text) && !strings.Contains(old.String(), text) && !strings.Contains(told, text)
+	}
+}
+
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

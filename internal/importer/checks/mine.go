@@ -1,0 +1,94 @@
+// Package checks finds a case's checks among the commands that its recording
+// ran, makes them fair to other solutions, and tries them.
+package checks
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/trace"
+)
+
+// A Choice is commands that test the same thing, best first. The first that works
+// becomes a check.
+type Choice []string
+
+// mostChecks bounds the time that every trial spends on mined checks.
+const mostChecks = 3
+
+// Mine returns the build and test commands of these steps, in their bare form.
+// It leaves out targets that the result lacks, and folders without a changed file.
+func Mine(steps []trace.Step, result *history.Tree, changed []string) []Choice {
+	var found []bare
+	for _, step := range slices.Backward(steps) {
+		if step.Command == nil {
+			continue
+		}
+		b, ok := reduce(*step.Command)
+		if !ok || !b.locate(result, changed) {
+			continue
+		}
+		at := slices.IndexFunc(found, func(other bare) bool { return other.dir == b.dir && slices.Equal(other.words, b.words) })
+		if at < 0 {
+			found = append(found, b)
+		} else if len(b.targets) == 0 || len(found[at].targets) == 0 {
+			found[at].targets = nil
+		} else {
+			found[at].targets = append(found[at].targets, b.targets...)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b bare) int { return cmp.Or(cmp.Compare(a.rank, b.rank), len(a.words)-len(b.words)) })
+
+	var choices []Choice
+	var groups []string
+	for _, b := range found {
+		at := slices.Index(groups, b.family+" "+b.dir)
+		// A task runner only wraps one of the other commands.
+		if b.family == "task" && len(choices) > 0 {
+			at = 0
+		} else if at < 0 && len(groups) > 0 && strings.HasPrefix(groups[0], "task ") {
+			at = 0
+		}
+		if at < 0 {
+			at, groups, choices = len(groups), append(groups, b.family+" "+b.dir), append(choices, nil)
+		}
+		choices[at] = append(choices[at], b.String())
+	}
+	return choices[:min(len(choices), mostChecks)]
+}
+
+// locate moves a Go command to the top of its module, drops the targets that are
+// gone, and reports whether the command still bears on a changed file.
+func (b *bare) locate(result *history.Tree, changed []string) bool {
+	named := len(b.targets)
+	b.targets = slices.DeleteFunc(b.targets, func(target string) bool {
+		name := path.Join(b.dir, strings.TrimSuffix(target, "..."))
+		return result.File(name) == nil && !result.HasFolder(name)
+	})
+	for b.family == "go" && b.dir != "." && result.File(b.dir+"/go.mod") == nil {
+		for i, target := range b.targets {
+			b.targets[i] = "./" + path.Join(path.Base(b.dir), target)
+		}
+		b.dir = path.Dir(b.dir)
+	}
+	if b.family == "script" && result.File(path.Join(b.dir, b.words[len(b.words)-1])) == nil {
+		return false
+	}
+	return (named == 0 || len(b.targets) > 0) &&
+		slices.ContainsFunc(changed, func(name string) bool { return b.dir == "." || strings.HasPrefix(name, b.dir+"/") })
+}
+
+func (b bare) String() string {
+	targets := slices.Compact(slices.Sorted(slices.Values(b.targets)))
+	if slices.Contains(targets, "./...") {
+		targets = []string{"./..."}
+	}
+	command := strings.Join(slices.Concat(b.words, targets), " ")
+	if b.dir != "." {
+		return "cd ./" + b.dir + " && " + command
+	}
+	return command
+}

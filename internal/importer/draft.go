@@ -1,0 +1,130 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"replaybench/fixtures"
+	"replaybench/fixtures/session"
+	"replaybench/internal/check"
+	"replaybench/internal/importer/checks"
+	"replaybench/internal/importer/rebuild"
+	"replaybench/internal/importer/scrub"
+	"replaybench/internal/importer/setup"
+	"replaybench/internal/importer/shell"
+	"replaybench/internal/words"
+)
+
+// A draft is a case whose checks are not yet tried. It holds nothing of the
+// session but what its fixture does.
+type draft struct {
+	Case
+	fixture *fixtures.Fixture
+	cleaner *scrub.Cleaner
+
+	mined        []checks.Choice
+	terms        checks.Terms
+	changesTests bool
+	// setup is guessed from the starting files.
+	setup []string
+}
+
+// draft makes a case of a segment, or says why it cannot.
+func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, unfit string) {
+	if s.Unfit != "" {
+		return nil, s.Unfit
+	}
+	solution := worthKeeping(s.Start.Changes(s.Final.Tree))
+	if len(solution) == 0 {
+		return nil, "the log gives no lasting change to the files; if there was one, give it with --diff"
+	}
+	replayed := j.replayed(r, s)
+	for _, turn := range replayed {
+		if t := r.Trace.Turn(turn); strings.TrimSpace(t.Prompt) == "" && len(t.Images) == 0 {
+			return nil, fmt.Sprintf("the log lacks the prompt of turn %d", turn)
+		}
+	}
+	conversation, cleaner := scrub.Clean(scrub.Excerpt(r.session, replayed), r.Trace.Root)
+	f := &fixtures.Fixture{
+		Base: cmp.Or(j.history.Anchor(s.Start.Commit), s.Start.Commit), ReplayFrom: s.First, Session: conversation,
+		Source: fixtures.Source{
+			Format: r.session.Format, Session: r.id, Model: r.Trace.Turn(s.Last).Model,
+			FirstTurn: s.First, LastTurn: s.Last, StartCommit: s.Start.Commit, ResultCommit: s.ResultCommit,
+		},
+	}
+	if unfit := j.addDiffs(f, s, replayed, cleaner); unfit != "" {
+		return nil, unfit
+	}
+	f.Description = cleaner.Text(j.title(s, conversation))
+	d = &draft{fixture: f, cleaner: cleaner, terms: checks.Fair(solution, told(f)), Case: Case{
+		Source: r.path, FirstTurn: s.First, LastTurn: s.Last, StartCommit: s.Start.Commit, ResultCommit: s.ResultCommit,
+		Tree: fixtures.Estimated, Notes: s.Notes,
+	}}
+	if s.Start.Trust == fixtures.Verified && s.Final.Trust == fixtures.Verified {
+		d.Tree = fixtures.Verified
+	}
+	var changed []string
+	for _, change := range solution {
+		changed = append(changed, change.Path)
+	}
+	d.changesTests = slices.ContainsFunc(changed, check.Restores(nil))
+	// Tests that ran only in other turns are better than none.
+	if d.mined = checks.Mine(r.Trace.Steps(s.First, s.Last), s.Final.Tree, changed); d.mined == nil && !onlyProse(changed) {
+		d.mined = checks.Mine(r.Trace.Steps(1, len(r.Trace.Turns)), s.Final.Tree, changed)
+	}
+	if !j.NoVerify {
+		d.setup = setup.For(s.Start.Paths())
+	}
+	return d, ""
+}
+
+func onlyProse(paths []string) bool {
+	return !slices.ContainsFunc(paths, func(name string) bool { return !slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(name)) })
+}
+
+// replayed returns a segment's turns, less those that only commit or publish.
+func (j *job) replayed(r *recording, s rebuild.Segment) (turns []int) {
+	for n := s.First; n <= s.Last; n++ {
+		turn := r.Trace.Turn(n)
+		if j.Whole || n == s.First || n == s.Last || turn.Changes() || !turn.Has(shell.Commits, shell.Publishes) {
+			turns = append(turns, n)
+		}
+	}
+	return turns
+}
+
+// title returns the subject of the result's commit, or else the newest prompt
+// that says more than "yes".
+func (j *job) title(s rebuild.Segment, conversation *session.Session) string {
+	const longest, fewestWords = 100, 3
+	if c := j.history.Commit(s.ResultCommit); c != nil && !j.Whole && len(strings.Fields(c.Subject)) >= fewestWords {
+		return c.Subject
+	}
+	turns := conversation.Turns()[:s.First]
+	for _, turn := range slices.Backward(turns) {
+		if len(strings.Fields(turn.Prompt)) >= fewestWords {
+			return words.Line(turn.Prompt, longest)
+		}
+	}
+	return words.Line(turns[s.First-1].Prompt, longest)
+}
+
+// told returns all the text that a replay gives the model.
+func told(f *fixtures.Fixture) string {
+	var text strings.Builder
+	for _, turn := range f.Session.Turns() {
+		text.WriteString(turn.Prompt + "\n")
+		if turn.Number < f.ReplayFrom {
+			text.WriteString(turn.Reply + "\n")
+		}
+		for _, e := range turn.Before {
+			if e.Kind == session.KindAside || turn.Number <= f.ReplayFrom {
+				text.WriteString(e.Text + "\n")
+			}
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,117 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"replaybench/fixtures"
+	"replaybench/internal/importer/checks"
+	"replaybench/internal/lab"
+	"replaybench/internal/words"
+	"replaybench/suites"
+)
+
+// finish tries each draft's checks and saves it, so that an interrupt loses at
+// most one case's work.
+func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
+	var suite *suites.Suite
+	var bench *lab.Lab
+	if !j.NoVerify && len(drafts) > 0 {
+		if suite, err = j.suite(); err != nil {
+			return fmt.Errorf("%w\nimport tries checks with that suite's settings; mend it, or give --no-verify", err)
+		}
+		if bench, err = j.openLab(ctx, suite); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, bench.Close()) }()
+	}
+	for i, d := range drafts {
+		j.Progress(Progress{Stage: "trying checks", Done: i, Total: len(drafts)})
+		outcome := j.untried(d)
+		if bench != nil {
+			if outcome, err = j.try(ctx, d, bench, suite); err != nil {
+				return err
+			}
+		}
+		if err := j.save(d, outcome); err != nil {
+			return err
+		}
+		j.Progress(Progress{Stage: "trying checks", Done: i + 1, Total: len(drafts), Saved: &d.Case})
+	}
+	return nil
+}
+
+func (j *job) openLab(ctx context.Context, suite *suites.Suite) (*lab.Lab, error) {
+	mode := cmp.Or(j.Sandbox, "auto")
+	l, err := lab.Open(ctx, lab.Config{Jobs: 1, Sandbox: mode, Repos: []string{j.history.Repo.Root()}, Readable: suite.ReadablePaths()})
+	if err == nil && l.Sandbox.Level() == "none" && mode != "off" {
+		j.Warn("there is no sandbox here, so the repository's tests run with all your rights; --no-verify runs nothing")
+	}
+	return l, err
+}
+
+func (j *job) untried(d *draft) (o checks.Outcome) {
+	for _, command := range j.Checks {
+		o.Checks = append(o.Checks, d.terms.Apply(command))
+	}
+	for i := 0; len(j.Checks) == 0 && i < len(d.mined); i++ {
+		o.Checks = append(o.Checks, d.terms.Apply(d.mined[i][0]))
+	}
+	return o
+}
+
+// try returns an error only if no further case could be tried either.
+func (j *job) try(ctx context.Context, d *draft, l *lab.Lab, suite *suites.Suite) (checks.Outcome, error) {
+	settings := suite.Settings
+	if settings.Setup == nil {
+		settings.Setup = d.setup
+	}
+	trial := checks.Trial{
+		Lab: l, Final: d.fixture.Final.Diff, Terms: d.terms,
+		Recipe: lab.Recipe{Repo: j.history.Repo.Root(), Base: d.fixture.Base, Start: d.fixture.Start.Diff, Settings: settings},
+	}
+	var outcome checks.Outcome
+	var err error
+	if len(j.Checks) > 0 {
+		outcome, err = trial.Given(ctx, j.untried(d).Checks)
+	} else {
+		outcome, err = trial.Mined(ctx, d.mined)
+	}
+	if err == nil && !outcome.Turned {
+		var shared checks.Outcome
+		shared, err = trial.Given(ctx, settings.Checks)
+		outcome.Turned, outcome.Notes = shared.Turned, append(outcome.Notes, shared.Notes...)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return outcome, ctx.Err()
+	case errors.Is(err, lab.ErrDiskFull):
+		return outcome, err
+	case err != nil:
+		outcome.Notes = append(outcome.Notes, fmt.Sprintf("no check could be tried (%v); give a suite a setup that works, delete the case and import again", err))
+	}
+	return outcome, nil
+}
+
+func (j *job) save(d *draft, outcome checks.Outcome) error {
+	d.Name, d.GradedBy, d.fixture.Checks = filepath.Base(d.Dir), "likeness", outcome.Checks
+	if outcome.Turned {
+		d.GradedBy = "checks"
+	}
+	if len(outcome.Checks) > 0 && len(d.terms.Names) > 0 {
+		d.Notes = append(d.Notes, "tests that need names which no prompt gave do not gate: "+words.List(d.terms.Names, 3))
+	}
+	d.Notes = slices.Concat(d.Notes, outcome.Notes)
+	for i, note := range d.Notes {
+		d.Notes[i] = d.cleaner.Text(note)
+	}
+	if err := fixtures.Save(d.Dir, d.fixture); err != nil {
+		return fmt.Errorf("cannot save the fixture: %w", err)
+	}
+	j.report.Cases = append(j.report.Cases, d.Case)
+	return nil
+}

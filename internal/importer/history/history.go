@@ -1,0 +1,107 @@
+// Package history answers an importer's questions about a repository's past:
+// which commits there are, and what a path held in each.
+package history
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"replaybench/internal/gitrepo"
+)
+
+// mostCommits bounds time and memory in a very old repository.
+const mostCommits = 200_000
+
+// A History is a repository's commits. It is not safe for concurrent use.
+//
+// Its methods return no error. An object that cannot be read counts as absent,
+// and Err reports it afterwards.
+type History struct {
+	Repo *gitrepo.Repo
+	// Commits holds those that share history with the default branch, newest first.
+	Commits []*gitrepo.Commit
+	// Tip is the newest commit of the default branch, or "" if there is none.
+	Tip string
+
+	byID map[string]*gitrepo.Commit
+	// anchors gives each commit's newest ancestor on the default branch.
+	anchors map[string]string
+	cache
+}
+
+var stashSubject = regexp.MustCompile(`^(?:WIP on|On|index on|untracked files on) [^ :]+: `)
+
+// Load reads the commits of all refs and reflogs.
+func Load(repo *gitrepo.Repo) (*History, error) {
+	log, err := repo.Log(mostCommits)
+	if err != nil {
+		return nil, err
+	}
+	h := &History{Repo: repo, byID: map[string]*gitrepo.Commit{}, anchors: map[string]string{}}
+	h.Forget()
+	for _, name := range gitrepo.DefaultBranches {
+		if h.Tip, _ = repo.Resolve(name); h.Tip != "" {
+			h.anchors[h.Tip] = h.Tip
+			break
+		}
+	}
+	position := map[string]int{}
+	for i := range log {
+		c := &log[i]
+		h.byID[c.ID], position[c.ID] = c, i
+		if h.anchors[c.ID] == c.ID {
+			for _, parent := range c.Parents {
+				h.anchors[parent] = parent
+			}
+		}
+	}
+	for _, c := range slices.Backward(log) {
+		for _, parent := range c.Parents {
+			if have, other := h.anchors[c.ID], h.anchors[parent]; other != "" && (have == "" || position[other] < position[have]) && have != c.ID {
+				h.anchors[c.ID] = other
+			}
+		}
+	}
+	for i := range log {
+		if h.anchors[log[i].ID] != "" && !stashSubject.MatchString(log[i].Subject) {
+			h.Commits = append(h.Commits, &log[i])
+		}
+	}
+	return h, nil
+}
+
+// Commit returns the commit that a full or abbreviated id names, or nil.
+func (h *History) Commit(id string) *gitrepo.Commit {
+	const shortest, full = 7, 40
+	if len(id) < shortest || len(id) == full {
+		return h.byID[id]
+	}
+	if i := slices.IndexFunc(h.Commits, func(c *gitrepo.Commit) bool { return strings.HasPrefix(c.ID, id) }); i >= 0 {
+		return h.Commits[i]
+	}
+	return nil
+}
+
+// Parent returns a commit's first parent, or "" for the empty tree.
+func Parent(c *gitrepo.Commit) string {
+	if len(c.Parents) == 0 {
+		return ""
+	}
+	return c.Parents[0]
+}
+
+// Anchor returns the commit itself if it is on the default branch, or else its
+// newest ancestor there, or "" if it has none.
+func (h *History) Anchor(id string) string { return h.anchors[id] }
+
+// Newest follows first parents from tip, and returns the first commit that is
+// wanted, or "".
+func (h *History) Newest(tip string, wanted func(*gitrepo.Commit) bool) string {
+	for c := h.byID[tip]; c != nil; c = h.byID[Parent(c)] {
+		if wanted(c) {
+			return c.ID
+		}
+	}
+	return ""
+}

@@ -1,0 +1,142 @@
+// Package importer turns recorded sessions into fixtures.
+//
+// It only reads the user's repository, and runs nothing from a recording but the
+// bare build and test commands that it makes checks of, in the sandbox.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"replaybench/fixtures"
+	"replaybench/internal/gitrepo"
+	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/rebuild"
+)
+
+// Options say what to import, and how.
+type Options struct {
+	// Sessions are files and folders. With none, the agents' usual folders are searched.
+	Sessions []string
+	// Repo is a folder in the repository, by default the current one.
+	Repo string
+	// Out holds the fixture folders, by default fixtures/ in the repository.
+	Out string
+	// Whole makes one case of each session. Base and Diff imply it.
+	Whole bool
+	// Base is a revision, and Diff the path of a patch from it to the result.
+	Base, Diff string
+	// Checks take the place of mined ones.
+	Checks []string
+	// NoVerify leaves checks untried.
+	NoVerify bool
+	// PerSession is the most cases to take from one session, or 0 for all.
+	PerSession int
+	// Sandbox is auto, required or off. The default is the suite's, or else auto.
+	Sandbox string
+
+	// Warn and Progress may be nil.
+	Warn     func(message string)
+	Progress func(Progress)
+}
+
+// Progress says how far one stage has come.
+type Progress struct {
+	Stage       string
+	Done, Total int
+	// Saved is the case that has just been written, or nil.
+	Saved *Case
+}
+
+// A Report lists what became of each session.
+type Report struct {
+	Cases   []Case `json:"cases"`
+	Skipped []Skip `json:"skipped"`
+}
+
+// A Case is a fixture that was written.
+type Case struct {
+	Name   string `json:"name"`
+	Dir    string `json:"dir"`
+	Source string `json:"source"`
+	// FirstTurn and LastTurn are numbered as in the session.
+	FirstTurn    int    `json:"first_turn"`
+	LastTurn     int    `json:"last_turn"`
+	StartCommit  string `json:"start_commit"`
+	ResultCommit string `json:"result_commit"`
+	// Tree is the weaker of the trust in the start and in the result.
+	Tree     fixtures.Trust `json:"tree"`
+	GradedBy string         `json:"graded_by"`
+	Notes    []string       `json:"notes,omitempty"`
+}
+
+// A Skip is a session, or some turns of one, that made no new case.
+type Skip struct {
+	Source string `json:"source"`
+	Reason string `json:"reason"`
+	// Existing is the folder of the fixture that already holds these turns, if any.
+	Existing string `json:"existing,omitempty"`
+}
+
+// A job is one run of Import.
+type job struct {
+	Options
+	history *history.History
+	given   rebuild.Given
+	shelf   *shelf
+	report  Report
+}
+
+// Import writes a fixture for each usable stretch of the sessions that is not
+// there yet. With an error, the report still lists what was written.
+func Import(ctx context.Context, o Options) (Report, error) {
+	j, err := newJob(o)
+	if err != nil {
+		return Report{}, err
+	}
+	sources, err := j.sources()
+	if err != nil {
+		return Report{}, err
+	}
+	drafts, err := j.draftAll(ctx, sources)
+	if err == nil {
+		err = j.finish(ctx, drafts)
+	}
+	return j.report, err
+}
+
+func newJob(o Options) (*job, error) {
+	repo, err := gitrepo.Open(cmp.Or(o.Repo, "."))
+	if errors.Is(err, gitrepo.ErrNotRepository) {
+		return nil, fmt.Errorf("%w; run this in a clone of the repository that the sessions worked on, or name one with --repo", err)
+	} else if err != nil {
+		return nil, err
+	}
+	j := &job{Options: o, report: Report{Cases: []Case{}, Skipped: []Skip{}}}
+	j.Out = cmp.Or(o.Out, nearby(filepath.Join(repo.Root(), "fixtures")))
+	j.Whole = o.Whole || o.Base != "" || o.Diff != ""
+	if j.Warn == nil {
+		j.Warn = func(string) {}
+	}
+	if j.Progress == nil {
+		j.Progress = func(Progress) {}
+	}
+	if err := j.readFlags(repo); err != nil {
+		return nil, err
+	}
+	if j.history, err = history.Load(repo); err != nil {
+		return nil, err
+	}
+	if repo.Shallow() {
+		j.Warn(`this clone is shallow, so older sessions will find no starting commit; run "git fetch --unshallow"`)
+	}
+	j.shelf, err = openShelf(j.Out)
+	return j, err
+}
+
+func (j *job) skip(source, reason string) {
+	j.report.Skipped = append(j.report.Skipped, Skip{Source: source, Reason: reason})
+}

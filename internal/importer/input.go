@@ -1,0 +1,123 @@
+package importer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"replaybench/fixtures"
+	"replaybench/fixtures/formats"
+	"replaybench/internal/gitrepo"
+	"replaybench/internal/importer/logs"
+	"replaybench/internal/patch"
+	"replaybench/internal/textfile"
+)
+
+// readFlags checks what the user gave, ahead of any work.
+func (j *job) readFlags(repo *gitrepo.Repo) (err error) {
+	if j.PerSession < 0 {
+		return errors.New("--per-session must not be negative; 0 takes every case")
+	}
+	if !slices.Contains([]string{"", "auto", "required", "off"}, j.Sandbox) {
+		return fmt.Errorf("--sandbox: %q is not auto, required or off", j.Sandbox)
+	}
+	for _, command := range j.Checks {
+		if err := (fixtures.Check{Run: command}).Validate(); err != nil {
+			return errors.New(`--check is empty; give a command, such as --check "go test ./..."`)
+		}
+	}
+	if j.Base != "" {
+		if j.given.Base, err = repo.Resolve(j.Base); err != nil {
+			return fmt.Errorf(`--base: %w; run "git fetch", or leave --base out to have it inferred`, err)
+		}
+	}
+	if j.Diff != "" {
+		if j.given.Diff, err = readDiff(j.Diff); err != nil {
+			return fmt.Errorf("--diff: %w", err)
+		}
+	}
+	return nil
+}
+
+func readDiff(path string) ([]byte, error) {
+	diff, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	// A patch may hold text in any encoding, so it is decoded only if it can be.
+	if decoded, err := textfile.Decode(diff); err == nil {
+		diff = decoded
+	}
+	if header, _, _ := bytes.Cut(diff, []byte("\n")); bytes.HasSuffix(header, []byte("\r")) {
+		diff = bytes.ReplaceAll(diff, []byte("\r\n"), []byte("\n"))
+	}
+	switch paths, err := patch.Paths(diff); {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	case len(paths) == 0:
+		return nil, fmt.Errorf(`%s changes nothing; write it with "git add -N . && git diff --binary BASE"`, path)
+	}
+	return diff, nil
+}
+
+// A source is a file or folder that may hold a session.
+type source struct {
+	path string
+	// named says that the user gave this very path.
+	named bool
+}
+
+func (j *job) sources() (sources []source, err error) {
+	if len(j.Sessions) == 0 {
+		for _, path := range logs.Of(j.history.Repo) {
+			sources = append(sources, source{path: path})
+		}
+		if len(sources) == 0 {
+			return nil, fmt.Errorf("found no session of %s in %s; name the sessions' files or folders", j.history.Repo.Root(), strings.Join(logs.UsualFolders(), ", "))
+		}
+	}
+	for _, path := range j.Sessions {
+		info, err := os.Stat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%s: %w; name a session's log, or a folder of logs", path, fs.ErrNotExist)
+		case err != nil:
+			return nil, err
+		case !info.IsDir():
+			sources = append(sources, source{path, true})
+			continue
+		}
+		found, err := logs.Under(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range found {
+			sources = append(sources, source{path: path})
+		}
+	}
+	if j.Diff != "" && len(sources) > 1 {
+		sources = slices.DeleteFunc(sources, func(s source) bool {
+			outline, err := formats.ReadOutline(s.path)
+			return !s.named && (errors.Is(err, formats.ErrNotSession) || err == nil && outline.Delegated)
+		})
+		if len(sources) > 1 {
+			return nil, fmt.Errorf("--diff is the result of one session, and there are several, such as %s and %s; name one", sources[0].path, sources[1].path)
+		}
+	}
+	return sources, nil
+}
+
+// nearby returns a path from the current folder, if it lies below that.
+func nearby(path string) string {
+	dir, _ := os.Getwd()
+	dir, _ = filepath.EvalSymlinks(dir)
+	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}

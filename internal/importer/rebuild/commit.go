@@ -1,0 +1,108 @@
+package rebuild
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"replaybench/internal/gitrepo"
+	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/shell"
+	"replaybench/internal/importer/trace"
+)
+
+const (
+	// slack covers git's whole seconds.
+	slack = 2 * time.Second
+	// longestWait is how long after the last edit a commit is looked for.
+	longestWait = 14 * 24 * time.Hour
+	// mostCandidates bounds the commits that are compared with a segment.
+	mostCandidates = 400
+)
+
+// A landing is the commits that took up a segment's work.
+type landing struct {
+	// from is the parent of the first of them, and to is the last.
+	from, to string
+	// rewritten says that they were rebased or amended after the segment, so that
+	// the user may never have stood on from.
+	rewritten bool
+}
+
+// span returns the times of the first and the last change in some turns.
+func (b *builder) span(first, last int) (begin, end time.Time) {
+	for _, step := range b.trace.Steps(first, last) {
+		if step.Changes() {
+			begin, end = cmp.Or(begin, step.Time), step.Time
+		}
+	}
+	turn := b.trace.Turn(first)
+	return cmp.Or(begin, turn.Start), cmp.Or(end, turn.Start)
+}
+
+// landing finds the commits that hold the work of these turns and of no later one.
+func (b *builder) landing(first, last int) *landing {
+	w := workOf(b.trace.Steps(first, last))
+	begin, end := b.span(first, last)
+	deadline, next := end.Add(longestWait), work{}
+	if turn := b.nextChange(last); turn > 0 {
+		deadline, _ = b.span(turn, turn)
+		next = workOf(b.trace.Turn(turn).Steps)
+	}
+	late := func(c *gitrepo.Commit) bool { return !end.IsZero() && c.Committed.After(deadline.Add(slack)) }
+	var best *gitrepo.Commit
+	var most int
+	for _, c := range b.committedBetween(end, deadline) {
+		if !b.advances(c, w) && !b.carriesWrites(c, w, last) {
+			continue
+		}
+		// A commit that was amended with the next turn's work does not end this one.
+		h := b.holding(w, c.ID)
+		if !h.enough() || (late(c) || end.IsZero()) && b.advances(c, next) && b.holding(next, c.ID).enough() {
+			continue
+		}
+		if best == nil || late(best) && !late(c) || late(best) == late(c) && (h.sum() > most || h.sum() == most && history.Parent(c) == best.ID) {
+			best, most = c, h.sum()
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	l := &landing{to: best.ID}
+	for c := best; c != nil; c = b.history.Commit(l.from) {
+		if c != best && (len(c.Parents) > 1 || c.Authored.Before(begin.Add(-slack)) || !b.advances(c, w) && (begin.IsZero() || !b.touches(c, w))) {
+			break
+		}
+		amended := c.Committed.Sub(c.Authored) > slack && c.Committed.After(b.trace.Turn(last).End.Add(slack))
+		l.from, l.rewritten = history.Parent(c), l.rewritten || amended
+	}
+	return l
+}
+
+// carriesWrites reports whether a commit takes up work that only the shell did.
+// No lines tell that, so it must be made by the agent, or soon after its turn.
+func (b *builder) carriesWrites(c *gitrepo.Commit, w work, last int) bool {
+	if len(c.Parents) > 1 || !b.hasWrites(c, w) {
+		return false
+	}
+	during := func(t trace.Turn) bool {
+		return t.Has(shell.Commits) && !c.Authored.Before(t.Start.Add(-slack)) && c.Authored.Before(t.End.Add(slack))
+	}
+	return slices.ContainsFunc(b.trace.Turns[last-1:], during) || len(w.lines) == 0 && c.Authored.Sub(b.trace.Turn(last).End).Abs() < time.Hour
+}
+
+// committedBetween returns, oldest first, the commits that were begun by the
+// deadline and finished after since. With no times it returns the newest.
+func (b *builder) committedBetween(since, deadline time.Time) (commits []*gitrepo.Commit) {
+	if since.IsZero() {
+		commits = slices.Clone(b.history.Commits[:min(len(b.history.Commits), mostCandidates)])
+		slices.Reverse(commits)
+		return commits
+	}
+	for _, c := range slices.Backward(b.history.Commits) {
+		if !c.Committed.Before(since.Add(-slack)) && !c.Authored.After(deadline) && len(commits) < mostCandidates {
+			commits = append(commits, c)
+		}
+	}
+	return commits
+}

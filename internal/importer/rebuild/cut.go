@@ -1,0 +1,160 @@
+package rebuild
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+
+	"replaybench/internal/importer/shell"
+	"replaybench/internal/importer/trace"
+)
+
+// Cut divides a session at its commits and branch moves. Each segment starts and
+// ends with a turn that changes files. No segment reaches across the edge of one
+// of the taken ranges.
+func Cut(s Source, taken []Turns) (segments []Segment) {
+	b := newBuilder(s)
+	for first := b.nextChange(0); first > 0; first = b.nextChange(b.previous.Last) {
+		limit := len(b.trace.Turns)
+		for _, t := range taken {
+			for _, edge := range []int{t.First - 1, t.Last} {
+				if edge >= first {
+					limit = min(limit, edge)
+				}
+			}
+		}
+		var segment Segment
+		if b.shots[first] != nil {
+			segment = b.fromShots(Turns{first, b.lastOfShots(first, limit)})
+		} else {
+			segment = b.infer(b.nextDraft(first, limit))
+		}
+		segment.Unfit = cmp.Or(b.needsOutside(segment.Turns), segment.Unfit)
+		segments, b.previous = append(segments, segment), &segment
+	}
+	return segments
+}
+
+// nextChange returns the first turn after this one that changes files, or 0.
+func (b *builder) nextChange(turn int) int {
+	for turn++; turn <= len(b.trace.Turns); turn++ {
+		if s := b.shots[turn]; s != nil && s.changes() || s == nil && b.trace.Turn(turn).Changes() {
+			return turn
+		}
+	}
+	return 0
+}
+
+// nextDraft returns the turns from first to the one whose work a commit takes
+// up, or else to the last one ahead of a move.
+func (b *builder) nextDraft(first, limit int) *draft {
+	var editing []int
+	for last := first; last > 0 && last <= limit && b.shots[last] == nil; last = b.nextChange(last) {
+		if len(editing) > 0 && b.mergesBetween(editing[len(editing)-1], last) {
+			break
+		}
+		editing = append(editing, last)
+		if l := b.landing(first, last); l != nil {
+			return b.draft(Turns{first, last}, l)
+		}
+		// The commit may have left out earlier work, which then stands by itself.
+		if at := slices.IndexFunc(editing[1:], func(from int) bool { return b.landing(from, last) != nil }); at >= 0 {
+			editing = editing[:at+1]
+			break
+		}
+	}
+	last := first
+	for _, turn := range editing[1:] {
+		if b.movesBetween(last, turn) || b.commitsBetween(last, turn) {
+			break
+		}
+		last = turn
+	}
+	return b.draft(Turns{first, last}, nil)
+}
+
+func moves(s trace.Step) bool { return s.Role == shell.Switches || s.Role == shell.Merges }
+
+func merges(s trace.Step) bool { return s.Role == shell.Merges }
+
+// between returns the steps from the last change of one turn to the first of another.
+func (b *builder) between(earlier, later int) []trace.Step {
+	after, before := b.trace.Turn(earlier).Steps, b.trace.Turn(later).Steps
+	if at := slices.IndexFunc(before, trace.Step.Changes); at >= 0 {
+		before = before[:at]
+	}
+	return slices.Concat(after[lastChange(after)+1:], b.trace.Steps(earlier+1, later-1), before)
+}
+
+func lastChange(steps []trace.Step) int {
+	for i, step := range slices.Backward(steps) {
+		if step.Changes() {
+			return i
+		}
+	}
+	return -1
+}
+
+func (b *builder) mergesBetween(earlier, later int) bool {
+	return slices.ContainsFunc(b.between(earlier, later), merges)
+}
+
+func (b *builder) commitsBetween(earlier, later int) bool {
+	return slices.ContainsFunc(b.between(earlier, later), func(s trace.Step) bool { return s.Role == shell.Commits })
+}
+
+func (b *builder) movesBetween(earlier, later int) bool {
+	return b.trace.Turn(earlier).Branch != b.trace.Turn(later).Branch || slices.ContainsFunc(b.between(earlier, later), moves)
+}
+
+// draft leaves out what was done on other files: ahead of a move that precedes
+// the first change, and after one that follows the last.
+func (b *builder) draft(turns Turns, l *landing) *draft {
+	d := &draft{Segment: Segment{Turns: turns}, steps: b.trace.Steps(turns.First, turns.Last), landing: l}
+	last := lastChange(d.steps)
+	if last < 0 {
+		return d
+	}
+	if at := slices.IndexFunc(d.steps[last:], moves); at >= 0 {
+		d.steps = d.steps[:last+at]
+	}
+	for i := slices.IndexFunc(d.steps, trace.Step.Changes); i >= 0; i-- {
+		if moves(d.steps[i]) {
+			if merges(d.steps[i]) && slices.ContainsFunc(d.steps[i:], showsConflict) {
+				d.Unfit = "it resolves the conflicts of a merge or rebase, which a replay cannot bring about"
+			}
+			d.steps = d.steps[i+1:]
+			break
+		}
+	}
+	if slices.ContainsFunc(d.steps, merges) {
+		d.Unfit = "its edits are mixed with a merge, rebase or reset"
+	}
+	return d
+}
+
+var conflictMark = regexp.MustCompile(`(?m)^<{7} `)
+
+func showsConflict(s trace.Step) bool {
+	return s.View != nil && conflictMark.MatchString(s.View.Text) || s.Edit != nil && conflictMark.MatchString(s.Edit.Old)
+}
+
+// pointsOutside matches a prompt that sends the agent to fetch its task.
+var pointsOutside = regexp.MustCompile(`(?i)https?://|#\d|\b(?:PRs?|pull request|comments?|reviews?|reviewers?|feedback|issues?|tickets?|CI|checks|workflow run|[A-Z]{2,}-\d+)\b`)
+
+// needsOutside says why a replay would lack what the recording had, or returns "".
+func (b *builder) needsOutside(turns Turns) string {
+	steps := b.trace.Steps(turns.First, turns.Last)
+	last := lastChange(steps)
+	for i, step := range steps {
+		switch {
+		case step.Foreign != "":
+			return fmt.Sprintf("turn %d also edits %s, which is outside the repository", step.Turn, path.Base(step.Foreign))
+		case step.Role == shell.Consults && i < last && pointsOutside.MatchString(b.trace.Turn(step.Turn).Prompt):
+			return fmt.Sprintf("turn %d works from outside input, such as review comments or a web page, which a replay cannot fetch", step.Turn)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,165 @@
+package rebuild
+
+import (
+	"go/format"
+	"maps"
+	"slices"
+	"strings"
+
+	"replaybench/fixtures/session"
+	"replaybench/internal/edits"
+	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/shell"
+	"replaybench/internal/importer/trace"
+)
+
+// A redo is a segment's steps done again on some starting files, with what that
+// showed about those files.
+type redo struct {
+	files *history.Tree
+	// after holds the state at the end of each turn that has steps.
+	after map[int]state
+	// lost holds the writes whose outcome the log does not give.
+	lost []trace.Step
+	// caughtUp gives, for a file, how many of lost its content has taken in.
+	caughtUp map[string]int
+	changed  map[string]bool
+
+	// misfits counts, by file, the edits that do not apply, and doubts the other
+	// records that disagree with the starting files.
+	misfits, doubts map[string]int
+	// original holds each file's first whole record ahead of any change to it.
+	original map[string]*session.View
+}
+
+type state struct {
+	files    *history.Tree
+	lost     []trace.Step
+	caughtUp map[string]int
+}
+
+// stale reports whether a write that could not be redone may have changed a file.
+func (s state) stale(path string) bool {
+	return slices.ContainsFunc(s.lost[s.caughtUp[path]:], func(step trace.Step) bool { return !step.Write.Formats && step.Touches(path) })
+}
+
+func (r *redo) stale(path string) bool { return state{r.files, r.lost, r.caughtUp}.stale(path) }
+
+func redoSteps(start *history.Tree, steps []trace.Step) *redo {
+	r := &redo{
+		files: start.Clone(), after: map[int]state{}, caughtUp: map[string]int{}, changed: map[string]bool{},
+		misfits: map[string]int{}, doubts: map[string]int{}, original: map[string]*session.View{},
+	}
+	stashed := false
+	for i, step := range steps {
+		switch {
+		case step.Role == shell.Stashes || step.Role == shell.Unstashes:
+			stashed = step.Role == shell.Stashes
+		case step.View != nil && !stashed:
+			r.see(step.View, false)
+		case step.Edit != nil:
+			r.edit(step)
+		case step.Write != nil:
+			r.write(step)
+		}
+		if i == len(steps)-1 || steps[i+1].Turn != step.Turn {
+			r.after[step.Turn] = state{r.files.Clone(), r.lost, maps.Clone(r.caughtUp)}
+		}
+	}
+	return r
+}
+
+// faults weighs all that speaks against the starting files.
+func (r *redo) faults() (n int) {
+	for _, count := range r.misfits {
+		n += 2 * count
+	}
+	for _, count := range r.doubts {
+		n += count
+	}
+	return n
+}
+
+func (r *redo) text(path string) string {
+	if file := r.files.File(path); file != nil {
+		return string(file.Data)
+	}
+	return ""
+}
+
+// see compares a file with what the agent was shown, and goes on from the
+// record where it is whole. An exact record has the file's very bytes.
+func (r *redo) see(v *session.View, exact bool) {
+	stale, text := r.stale(v.Path), r.text(v.Path)
+	fits := shows(v, text)
+	if v.Whole && !stale && !r.changed[v.Path] && (r.original[v.Path] == nil || exact) {
+		r.original[v.Path] = v
+	}
+	if !fits && !stale && !r.formatted(v.Path) {
+		r.doubts[v.Path]++
+	}
+	if !v.Whole {
+		return
+	}
+	if !fits && !strings.Contains(v.Text, censored) {
+		r.files.SetText(v.Path, wholeText(v, exact))
+		fits = true
+	}
+	if fits {
+		r.caughtUp[v.Path] = len(r.lost)
+	}
+}
+
+func (r *redo) formatted(path string) bool {
+	return r.changed[path] && slices.ContainsFunc(r.lost[r.caughtUp[path]:], func(s trace.Step) bool { return s.Write.Formats })
+}
+
+func (r *redo) edit(step trace.Step) {
+	e := *step.Edit
+	if e.Before != nil {
+		r.see(&session.View{Path: e.Path, Line: 1, Text: *e.Before, Whole: true}, true)
+	}
+	switch err := edits.Apply(editable{r.files}, e); {
+	case err == nil && e.Op == session.EditWrite:
+		r.caughtUp[e.Path] = len(r.lost)
+	case err != nil:
+		if !r.stale(e.Path) && !r.formatted(e.Path) && !strings.Contains(e.Old, censored) {
+			r.misfits[e.Path]++
+		}
+		r.lost = append(r.lost, trace.Step{Turn: step.Turn, Write: &shell.Write{Path: shell.Word{Text: e.Path, Exact: true}}})
+	}
+	for _, path := range step.Paths() {
+		r.changed[path] = true
+	}
+}
+
+func (r *redo) write(step trace.Step) {
+	w, path := step.Write, step.Write.Path.Text
+	switch file := r.files.File(path); {
+	case w.Change != nil && (file != nil || w.Change("") != ""):
+		r.files.SetText(path, w.Change(r.text(path)))
+	case w.Removes && !r.files.HasFolder(path):
+		r.files.Set(path, nil)
+		r.caughtUp[path] = len(r.lost)
+	case w.MovesTo != "" && file != nil && !r.stale(path) && !r.files.HasFolder(w.MovesTo):
+		r.files.Set(path, nil)
+		r.files.Set(w.MovesTo, file)
+	default:
+		if r.lost = append(r.lost, step); w.Formats {
+			r.gofmt()
+		}
+	}
+	for _, path := range step.Paths() {
+		r.changed[path] = true
+	}
+}
+
+func (r *redo) gofmt() {
+	for path := range r.changed {
+		if file := r.files.File(path); file != nil && strings.HasSuffix(path, ".go") {
+			if text, err := format.Source(file.Data); err == nil {
+				r.files.SetText(path, string(text))
+			}
+		}
+	}
+}

@@ -1,0 +1,88 @@
+// Package rebuild cuts a session into segments, and works out the files that
+// each began with, passed through and ended with.
+//
+// Snapshots are believed first. Without them the start is the commit that the
+// session's reads and edits fit best, and the result is the commit that took the
+// edits up, or else the edits done again.
+package rebuild
+
+import (
+	"replaybench/fixtures"
+	"replaybench/internal/gitrepo"
+	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/trace"
+	"replaybench/internal/patch"
+	"replaybench/internal/snapshot"
+)
+
+// Turns is a range of turns, both ends included.
+type Turns struct{ First, Last int }
+
+// Overlaps reports whether the ranges share a turn.
+func (t Turns) Overlaps(other Turns) bool { return t.First <= other.Last && other.First <= t.Last }
+
+// Files is a tree and how far it can be believed. The zero Files is unknown.
+type Files struct {
+	*history.Tree
+	Trust fixtures.Trust
+}
+
+// Known reports whether there is a tree.
+func (f Files) Known() bool { return f.Tree != nil }
+
+// A Segment is a stretch of turns that can be one case.
+type Segment struct {
+	Turns
+	// Start.Commit is the commit that the user stood on.
+	Start, Final Files
+	// After holds the files after each turn but the last.
+	After        map[int]Files
+	ResultCommit string
+	// Notes say what is uncertain, and why.
+	Notes []string
+	// Unfit, if set, says why the segment makes no case.
+	Unfit string
+}
+
+// A Source is what is known of one session.
+type Source struct {
+	History   *history.History
+	Trace     *trace.Trace
+	Snapshots []snapshot.Snapshot
+}
+
+// A builder rebuilds the segments of one session, in order.
+type builder struct {
+	history *history.History
+	trace   *trace.Trace
+	// shots holds the snapshots around each turn that has some.
+	shots map[int]*shots
+	// previous is the last segment that was rebuilt, or nil.
+	previous *Segment
+
+	squeezed map[*patch.File]string
+	changes  map[*gitrepo.Commit][]string
+}
+
+func newBuilder(s Source) *builder {
+	return &builder{
+		history: s.History, trace: s.Trace, shots: matchShots(s),
+		squeezed: map[*patch.File]string{}, changes: map[*gitrepo.Commit][]string{},
+	}
+}
+
+// A draft is a segment in the making.
+type draft struct {
+	Segment
+	// steps are those that worked on the segment's own files.
+	steps []trace.Step
+	// landing is nil if no commit took the work up.
+	landing *landing
+}
+
+func trust(verified bool) fixtures.Trust {
+	if verified {
+		return fixtures.Verified
+	}
+	return fixtures.Estimated
+}

@@ -1,0 +1,203 @@
+package rebuild
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"replaybench/fixtures/session"
+	"replaybench/internal/edits"
+	"replaybench/internal/gitrepo"
+	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/shell"
+	"replaybench/internal/importer/trace"
+	"replaybench/internal/patch"
+)
+
+// candidates returns the trees that a draft may start from, in the order that
+// settles a tie on content.
+func (b *builder) candidates(d *draft) (trees []*history.Tree) {
+	begin, _ := b.span(d.First, d.Last)
+	existed := func(c *gitrepo.Commit) bool { return begin.IsZero() || c.Committed.Before(begin.Add(slack)) }
+	add := func(ids ...string) {
+		for _, id := range ids {
+			if c := b.history.Commit(id); c != nil && existed(c) && (d.landing == nil || c.ID != d.landing.to) {
+				trees = append(trees, b.history.Tree(c.ID))
+			}
+		}
+	}
+	if carried := b.carried(d); carried != nil {
+		trees = append(trees, carried)
+	}
+	if d.landing != nil && !d.landing.rewritten {
+		trees = append(trees, b.history.Tree(d.landing.from))
+	}
+	before := b.trace.Steps(1, d.First)
+	if at := slices.IndexFunc(b.trace.Turn(d.First).Steps, trace.Step.Changes); at >= 0 {
+		before = before[:len(before)-len(b.trace.Turn(d.First).Steps)+at]
+	}
+	moved := false
+	for _, step := range slices.Backward(before) {
+		for _, id := range slices.Backward(step.Head) {
+			add(id)
+		}
+		if moved = moves(step) || step.Role == shell.Commits; moved || step.Changes() {
+			break
+		}
+	}
+	if b.previous != nil {
+		add(b.previous.ResultCommit)
+	} else if !moved {
+		add(b.trace.Commit)
+	}
+	if d.landing != nil {
+		trees = append(trees, b.history.Tree(d.landing.from))
+	}
+	for _, name := range []string{"refs/heads/", "refs/remotes/origin/"} {
+		if branch := b.trace.Turn(d.First).Branch; branch != "" {
+			tip, _ := b.history.Repo.Resolve(name + branch)
+			add(b.history.Newest(tip, existed))
+		}
+	}
+	for _, c := range b.history.Commits {
+		if existed(c) && len(trees) < mostCandidates {
+			add(c.ID)
+		}
+	}
+	add(b.trace.Commit, b.history.Newest(b.history.Tip, existed))
+	if len(trees) == 0 {
+		// The clocks disagree, or the history was made anew.
+		for _, c := range b.history.Commits[:min(len(b.history.Commits), mostCandidates)] {
+			trees = append(trees, b.history.Tree(c.ID))
+		}
+	}
+	return append(trees, b.history.Tree(b.history.Tip))
+}
+
+// carried returns the files with the work that the previous segment left
+// uncommitted, or nil if that cannot be where a draft starts.
+func (b *builder) carried(d *draft) *history.Tree {
+	if b.previous == nil || !b.previous.Final.Known() || b.previous.ResultCommit != "" {
+		return nil
+	}
+	left := b.previous.Final.Tree
+	if d.landing == nil {
+		if b.movesBetween(b.previous.Last, d.First) {
+			return nil
+		}
+		return left
+	}
+	if d.landing.from != left.Commit {
+		return nil
+	}
+	carried := b.history.Tree(left.Commit)
+	for _, path := range b.history.Changed(d.landing.from, d.landing.to) {
+		carried.Set(path, left.File(path))
+	}
+	return carried
+}
+
+// bestStart returns the first candidate that the session's records fit best.
+func (b *builder) bestStart(d *draft, diff []byte) *history.Tree {
+	// What was read in earlier turns counts for less: files may have changed since.
+	const earlierWeight, ownWeight, diffWeight = 1, 8, 1 << 20
+	earlier := b.earlierViews(d.First)
+	paths, _ := patch.Paths(diff)
+	for _, step := range slices.Concat(earlier, d.steps) {
+		paths = append(paths, step.Paths()...)
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+
+	var best *history.Tree
+	var fewest int
+	seen := map[string]bool{}
+	for _, tree := range b.candidates(d) {
+		var content strings.Builder
+		for _, path := range paths {
+			fmt.Fprintf(&content, "%p", tree.File(path))
+		}
+		if seen[content.String()] {
+			continue
+		}
+		seen[content.String()] = true
+		faults := ownWeight * redoSteps(tree, d.steps).faults()
+		if faults == 0 && best == nil && d.landing != nil && !d.landing.rewritten && diff == nil {
+			return tree
+		}
+		faults += earlierWeight * redoSteps(tree, earlier).faults()
+		if _, err := tree.Apply(diff); err != nil {
+			faults += diffWeight
+		}
+		if best == nil || faults < fewest {
+			best, fewest = tree, faults
+		}
+		if fewest == 0 {
+			break
+		}
+	}
+	return best
+}
+
+// earlierViews returns what the agent read since the files last changed ahead of a turn.
+func (b *builder) earlierViews(turn int) (views []trace.Step) {
+	for ; turn > 1 && !b.movesBetween(turn-1, turn) && !b.trace.Turn(turn-1).Changes(); turn-- {
+		for _, step := range b.trace.Turn(turn - 1).Steps {
+			if step.View != nil {
+				views = append(views, step)
+			}
+		}
+	}
+	return views
+}
+
+// mend gives a draft's start the uncommitted content that its records prove: a
+// file as it was first shown whole, or else the result with the edits taken back.
+func (b *builder) mend(d *draft, start *history.Tree) *history.Tree {
+	r := redoSteps(start, d.steps)
+	faulty := slices.AppendSeq(slices.Collect(maps.Keys(r.misfits)), maps.Keys(r.doubts))
+	slices.Sort(faulty)
+	for _, path := range slices.Compact(faulty) {
+		var texts []string
+		if v := r.original[path]; v != nil && !strings.Contains(v.Text, censored) && (r.changed[path] || start.File(path) == nil) {
+			texts = append(texts, wholeText(v, false))
+		}
+		if d.landing != nil {
+			texts = append(texts, undone(b.history.Tree(d.landing.to), d.steps, path)...)
+		}
+		for _, text := range texts {
+			mended := start.Clone()
+			mended.SetText(path, text)
+			if again := redoSteps(mended, d.steps); again.faults() < r.faults() {
+				start, r = mended, again
+			}
+		}
+	}
+	return start
+}
+
+// undone returns a file of the result as it was ahead of the edits, if they can
+// be taken back.
+func undone(result *history.Tree, steps []trace.Step, path string) []string {
+	for _, step := range slices.Backward(steps) {
+		if !step.Changes() || !step.Touches(path) {
+			continue
+		}
+		if step.Edit == nil || !slices.Contains([]session.EditOp{session.EditReplace, session.EditPatch, session.EditDiff}, step.Edit.Op) {
+			return nil
+		}
+		back := *step.Edit
+		back.Old, back.New, back.Hunks = back.New, back.Old, slices.Clone(back.Hunks)
+		for i, h := range back.Hunks {
+			back.Hunks[i].Old, back.Hunks[i].New = h.New, h.Old
+		}
+		if edits.Apply(editable{result}, back) != nil {
+			return nil
+		}
+	}
+	if file := result.File(path); file != nil {
+		return []string{string(file.Data)}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"replaybench/fixtures"
+	"replaybench/fixtures/session"
+	"replaybench/internal/importer/rebuild"
+	"replaybench/internal/resume"
+)
+
+// A shelf is the fixtures that the output folder holds. They are known by their
+// source, so the user may rename, move and edit them.
+type shelf struct{ held []held }
+
+type held struct {
+	dir string
+	fixtures.Source
+}
+
+func (h held) turns() rebuild.Turns { return rebuild.Turns{First: h.FirstTurn, Last: h.LastTurn} }
+
+func openShelf(out string) (*shelf, error) {
+	s := &shelf{}
+	if info, err := os.Stat(out); errors.Is(err, fs.ErrNotExist) {
+		return s, nil
+	} else if err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder that fixtures can go in; name one with --out", out)
+	}
+	return s, filepath.WalkDir(out+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.ContainsFunc([]string{".saving-", ".git", ".replaybench"}, func(p string) bool { return strings.HasPrefix(entry.Name(), p) }) &&
+			filepath.Clean(path) != filepath.Clean(out):
+			return fs.SkipDir
+		case entry.Name() != "fixture.yaml":
+			return nil
+		}
+		data, err := os.ReadFile(path)
+		if err == nil {
+			s.held = append(s.held, held{filepath.Dir(path), sourceIn(data)})
+		}
+		return err
+	})
+}
+
+var sourceBlock = regexp.MustCompile(`(?m)^source:.*(?:\n[ \t].*)*`)
+
+// sourceIn reads only a manifest's source, so that a slip elsewhere does not hide it.
+func sourceIn(manifest []byte) fixtures.Source {
+	var m struct{ Source fixtures.Source }
+	if yaml.Unmarshal(manifest, &m) != nil {
+		_ = yaml.Unmarshal(sourceBlock.Find(manifest), &m)
+	}
+	return m.Source
+}
+
+func (s *shelf) of(session string) []held {
+	return slices.DeleteFunc(slices.Clone(s.held), func(h held) bool { return h.Session != session })
+}
+
+// identity names a session for good. A short id, such as a file's name, may be
+// shared, so the first prompt is added to it.
+func identity(s *session.Session, firstPrompt string) string {
+	const shortestUnique = 20
+	if len(s.ID) >= shortestUnique {
+		return s.ID
+	}
+	return strings.TrimPrefix(s.ID+"-"+resume.Hash(firstPrompt)[:8], "-")
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// claim returns a free folder that is named after the first words of a title.
+func (s *shelf) claim(out, title string, source fixtures.Source) string {
+	const longest = 40
+	name := ""
+	for word := range strings.FieldsSeq(notInName.ReplaceAllString(strings.ToLower(strings.ReplaceAll(title, "'", "")), " ")) {
+		if len(name)+len(word) > longest {
+			break
+		}
+		name += word + "-"
+	}
+	if name = strings.TrimSuffix(name, "-"); name == "" {
+		name = "case"
+	}
+	dir := filepath.Join(out, name)
+	for n := 2; s.taken(dir); n++ {
+		dir = filepath.Join(out, fmt.Sprintf("%s-%d", name, n))
+	}
+	s.held = append(s.held, held{dir, source})
+	return dir
+}
+
+// taken also looks in subfolders, since a suite refuses two cases of one name.
+func (s *shelf) taken(dir string) bool {
+	_, err := os.Lstat(dir)
+	return err == nil || slices.ContainsFunc(s.held, func(h held) bool { return filepath.Base(h.dir) == filepath.Base(dir) })
+}

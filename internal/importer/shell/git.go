@@ -1,0 +1,90 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Role is what a command means for a session's history.
+type Role int
+
+// The roles.
+const (
+	Plain Role = iota
+	// Commits records work.
+	Commits
+	// Publishes pushes work or acts on a pull request.
+	Publishes
+	// Switches checks out another commit, and takes uncommitted work along.
+	Switches
+	// Merges brings other commits' changes into the files.
+	Merges
+	// Stashes takes uncommitted work away, and Unstashes brings it back.
+	Stashes
+	Unstashes
+	// Consults reads what only a code host knows, such as review comments.
+	Consults
+)
+
+var (
+	consults  = regexp.MustCompile(`^(?:api|(?:pr|issue|mr|run|ci) (?:view|checks|trace))\b`)
+	publishes = regexp.MustCompile(`^(?:pr|mr|release) (?:create|edit|merge|comment|ready|close)\b`)
+)
+
+// Role returns the command's role.
+func (c Command) Role() Role {
+	if program := c.Program(); program == "gh" || program == "glab" {
+		switch line := strings.Join(c.Texts()[1:], " "); {
+		case strings.HasPrefix(line, "pr checkout"):
+			return Switches
+		case publishes.MatchString(line):
+			return Publishes
+		case consults.MatchString(line):
+			return Consults
+		}
+	}
+	verb, rest := c.git()
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(rest, func(w Word) bool { return slices.Contains(words, w.Text) })
+	}
+	switch verb {
+	case "commit":
+		return Commits
+	case "push":
+		return Publishes
+	case "checkout", "switch":
+		if !has("--", ".") && (!has("-b", "-B", "-c", "-C") || len(operands(rest)) > 1) {
+			return Switches
+		}
+	case "merge", "rebase", "pull", "cherry-pick", "revert", "am":
+		return Merges
+	case "reset":
+		if has("--hard") {
+			return Merges
+		}
+	case "stash":
+		if has("pop", "apply") {
+			return Unstashes
+		} else if !has("list", "show", "drop", "clear") {
+			return Stashes
+		}
+	}
+	return Plain
+}
+
+// git returns the subcommand of a git command and its arguments.
+func (c Command) git() (verb string, rest []Word) {
+	if c.Program() != "git" {
+		return "", nil
+	}
+	for i := 1; i < len(c.Args); i++ {
+		switch arg := c.Args[i].Text; {
+		case arg == "-c" || arg == "-C":
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			return arg, c.Args[i+1:]
+		}
+	}
+	return "", nil
+}

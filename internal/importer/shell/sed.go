@@ -1,0 +1,131 @@
+package shell
+
+import (
+	"regexp"
+	"strings"
+)
+
+var inPlace = regexp.MustCompile(`^(?:-[0-9Eprn]*i|--in-place)`)
+
+// sedWrites returns what sed changes in place. The outcome is known for plain
+// substitutions, on which GNU's sed and BSD's agree.
+func sedWrites(args []Word) []Write {
+	var scripts, files []Word
+	edits, extended, known := false, false, true
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i].Text; {
+		case arg == "-e" && i+1 < len(args):
+			i++
+			scripts = append(scripts, args[i])
+		case strings.HasPrefix(arg, "-"):
+			flags, _, _ := strings.Cut(arg, "i")
+			edits, extended = edits || inPlace.MatchString(arg), extended || strings.ContainsAny(flags, "Er")
+			known = known && strings.Trim(flags, "-Er") == ""
+		case arg != "":
+			files = append(files, args[i])
+		}
+	}
+	if !edits || len(files) == 0 {
+		return nil
+	}
+	if len(scripts) == 0 {
+		scripts, files = files[:1], files[1:]
+	}
+	var steps []func(string) string
+	for _, script := range scripts {
+		step := substitution(script.Text, extended)
+		if steps = append(steps, step); !known || !script.Exact || step == nil {
+			return each(files, Write{})
+		}
+	}
+	return each(files, Write{Change: func(old string) string {
+		lines := strings.Split(old, "\n")
+		for i := range lines {
+			for _, step := range steps {
+				if lines[i] != "" || i < len(lines)-1 {
+					lines[i] = step(lines[i])
+				}
+			}
+		}
+		return strings.Join(lines, "\n")
+	}})
+}
+
+// substitution returns what one s command does to a line, or nil for any other script.
+func substitution(script string, extended bool) func(line string) string {
+	if len(script) < 4 || script[0] != 's' || !strings.Contains("/|#,@:!", script[1:2]) {
+		return nil
+	}
+	parts, delimiter := []string{""}, script[1]
+	for i := 2; i < len(script); i++ {
+		switch last := len(parts) - 1; {
+		case script[i] == '\\' && i+1 < len(script):
+			if script[i+1] == '|' && delimiter == '|' {
+				return nil
+			}
+			parts[last] += script[i : i+2]
+			i++
+		case script[i] == delimiter:
+			parts = append(parts, "")
+		default:
+			parts[last] += script[i : i+1]
+		}
+	}
+	if len(parts) != 3 || parts[0] == "" || parts[2] != "" && parts[2] != "g" || disputed.MatchString(parts[0]) {
+		return nil
+	}
+	pattern, err := regexp.Compile(goExpression(parts[0], extended))
+	template, ok := goTemplate(parts[1])
+	if err != nil || !ok {
+		return nil
+	}
+	pattern.Longest()
+	return func(line string) string {
+		if parts[2] == "g" {
+			return pattern.ReplaceAllString(line, template)
+		}
+		match := pattern.FindStringSubmatchIndex(line)
+		if match == nil {
+			return line
+		}
+		return string(pattern.ExpandString([]byte(line[:match[0]]), template, line, match)) + line[match[1]:]
+	}
+}
+
+// disputed matches what means one thing to one sed, and another to the next or to Go.
+var disputed = regexp.MustCompile(`\\[a-zA-Z0-9<>+?|]|(?:^|[^\\])\[[^\]]*\\|.\^|\$.`)
+
+// goExpression swaps what a backslash means ahead of the operators that a basic
+// expression lacks.
+func goExpression(expression string, extended bool) string {
+	if extended {
+		return expression
+	}
+	return strings.NewReplacer(
+		`\\`, `\\`, `\(`, `(`, `\)`, `)`, `\{`, `{`, `\}`, `}`, `(`, `\(`, `)`, `\)`, `{`, `\{`, `}`, `\}`, `+`, `\+`, `?`, `\?`, `|`, `\|`,
+	).Replace(expression)
+}
+
+func goTemplate(replacement string) (template string, ok bool) {
+	var out strings.Builder
+	for i := 0; i < len(replacement); i++ {
+		c, escaped := replacement[i], replacement[i] == '\\' && i+1 < len(replacement)
+		if escaped {
+			i++
+			c = replacement[i]
+		}
+		switch {
+		case escaped && '0' <= c && c <= '9':
+			out.WriteString("${" + string(c) + "}")
+		case escaped && ('a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'):
+			return "", false
+		case c == '&' && !escaped:
+			out.WriteString("${0}")
+		case c == '$':
+			out.WriteString("$$")
+		default:
+			out.WriteByte(c)
+		}
+	}
+	return out.String(), true
+}

@@ -1,0 +1,185 @@
+// Package trace reduces a session to what it did to a repository and saw of it.
+package trace
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"replaybench/fixtures/session"
+	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/shell"
+)
+
+// A Trace is a session's turns as steps.
+type Trace struct {
+	// Root is the top of the repository as the session spells it, with forward slashes.
+	Root string
+	// Commit is HEAD when the session began, if it was recorded.
+	Commit string
+	Turns  []Turn
+}
+
+// A Turn is a recorded turn with its steps, those of sub-agents included.
+type Turn struct {
+	session.Turn
+	Steps []Step
+	// Answered is when the model first spoke or called a tool.
+	Answered time.Time
+}
+
+// A Step is one thing that the agent did. Its paths are from the root.
+type Step struct {
+	Turn int
+	// Time is zero where the log has none.
+	Time time.Time
+
+	// At most one of these four is set.
+	Edit    *session.Edit
+	View    *session.View
+	Write   *shell.Write
+	Command *shell.Command
+
+	// Role is that of Command, or Consults for a page from the web.
+	Role shell.Role
+	// Head holds the commit ids that git printed as the current one.
+	Head []string
+	// Foreign is a file in another project that the agent changed.
+	Foreign string
+}
+
+// Changes reports whether the step surely changes a file of the repository.
+func (s Step) Changes() bool { return s.Edit != nil || s.Write != nil && !s.Write.Perhaps }
+
+// Paths returns the files that the step names exactly.
+func (s Step) Paths() (paths []string) {
+	switch {
+	case s.Edit != nil:
+		paths = []string{s.Edit.Path, s.Edit.To}
+	case s.View != nil:
+		paths = []string{s.View.Path}
+	case s.Write != nil && s.Write.Path.Exact:
+		paths = []string{s.Write.Path.Text, s.Write.MovesTo}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// Touches reports whether the step may change a file.
+func (s Step) Touches(path string) bool {
+	if s.Write == nil {
+		return s.Edit != nil && (s.Edit.Path == path || s.Edit.To == path)
+	}
+	if pattern := s.Write.Path.Text; !s.Write.Path.Exact {
+		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+	}
+	return slices.ContainsFunc(s.Paths(), func(named string) bool { return named == "." || named == path || strings.HasPrefix(path, named+"/") })
+}
+
+// Changes reports whether the turn surely changes a file of the repository.
+func (t Turn) Changes() bool { return slices.ContainsFunc(t.Steps, Step.Changes) }
+
+// Has reports whether a step of the turn has one of these roles.
+func (t Turn) Has(roles ...shell.Role) bool {
+	return slices.ContainsFunc(t.Steps, func(s Step) bool { return slices.Contains(roles, s.Role) })
+}
+
+// Turn returns a turn by its number.
+func (t *Trace) Turn(number int) Turn { return t.Turns[number-1] }
+
+// Steps returns the steps of the turns from first to last.
+func (t *Trace) Steps(first, last int) (steps []Step) {
+	for _, turn := range t.Turns[first-1 : last] {
+		steps = append(steps, turn.Steps...)
+	}
+	return steps
+}
+
+// Of traces a session that ran in a clone of the repository, wherever that lay.
+func Of(s *session.Session, h *history.History) *Trace {
+	dir := cmp.Or(slashed(s.Dir), unknownDir)
+	times := timesOf(s)
+	turns := s.Turns()
+	calls := make([][]call, len(turns))
+	for i, turn := range turns {
+		calls[i] = callsOf(turn, times, dir)
+	}
+	p := placeOf(slices.Concat(calls...), dir, h)
+	t := &Trace{Root: p.root, Commit: s.Commit}
+	answered := map[string]time.Time{}
+	for _, e := range slices.Backward(s.Events) {
+		if e.Kind == session.KindReply || e.Kind == session.KindCall {
+			answered[e.Turn] = times[e.Seq]
+		}
+	}
+	for i, turn := range turns {
+		traced := Turn{Turn: turn, Answered: cmp.Or(answered[turn.ID], turn.End)}
+		for _, c := range calls[i] {
+			for _, step := range p.steps(c) {
+				step.Turn, step.Time = turn.Number, c.time
+				traced.Steps = append(traced.Steps, step)
+			}
+		}
+		t.Turns = append(t.Turns, traced)
+	}
+	return t
+}
+
+// A call is a tool call of the agent or of a sub-agent.
+type call struct {
+	session.Call
+	time time.Time
+	// home is the folder that the call's relative paths start from.
+	home string
+	// lost stands for all the calls of a sub-agent whose log is missing.
+	lost bool
+}
+
+func timesOf(s *session.Session) map[int]time.Time {
+	times := map[int]time.Time{}
+	for i := range s.Events {
+		times[s.Events[i].Seq], _ = time.Parse(time.RFC3339Nano, s.Events[i].Time)
+	}
+	return times
+}
+
+func callsOf(turn session.Turn, times map[int]time.Time, dir string) (calls []call) {
+	for _, c := range turn.Calls {
+		calls = append(calls, call{Call: c, time: times[c.Seq], home: dir})
+	}
+	for _, sub := range turn.Subagents {
+		if sub.Session == nil {
+			calls = append(calls, call{Call: session.Call{Seq: sub.Seq}, time: times[sub.Seq], lost: true})
+			continue
+		}
+		childTimes := timesOf(sub.Session)
+		for _, childTurn := range sub.Session.Turns() {
+			for _, c := range callsOf(childTurn, childTimes, cmp.Or(slashed(sub.Session.Dir), dir)) {
+				c.Seq = sub.Seq
+				calls = append(calls, c)
+			}
+		}
+	}
+	// A sub-agent may work alongside its parent, which only the clock shows.
+	byClock := len(turn.Subagents) > 0 && !slices.ContainsFunc(calls, func(c call) bool { return c.time.IsZero() })
+	slices.SortStableFunc(calls, func(a, b call) int {
+		if byClock {
+			return a.time.Compare(b.time)
+		}
+		return a.Seq - b.Seq
+	})
+	return calls
+}
+
+var drive = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
+
+// slashed spells a Windows path as Git Bash does, so that it is absolute too.
+func slashed(path string) string {
+	if drive.MatchString(path) {
+		return "/" + strings.ToLower(path[:1]) + strings.ReplaceAll(path[2:], `\`, "/")
+	}
+	return path
+}
