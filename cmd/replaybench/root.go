@@ -21,5 +21,6 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(newRunCommand(), newValidateCommand(), newReportCommand())
 	root.AddCommand(newTreeCommand(), newForkCommand(), newDiffCommand())
+	root.AddCommand(newImportCommand(), newSnapshotCommand())
 	return root
 }
