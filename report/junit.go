@@ -67,7 +67,7 @@ func (s junitSeconds) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%
 // failure and an unscored one an error. A verdict that no case carries gets a
 // test of its own, so the file is green only if the run is.
 func WriteJUnit(w io.Writer, run *record.Run) error {
-	n := narrator{run, inert.Line}
+	n := narrator{run, oneLine}
 	all := junitSuites{junitCounts: junitCounts{Name: "replaybench"}}
 	suites := map[[2]string]*junitSuite{}
 	add := func(suite, model string, c junitCase) {
@@ -77,7 +77,7 @@ func WriteJUnit(w io.Writer, run *record.Run) error {
 			suites[[2]string{suite, model}], all.Suites = s, append(all.Suites, s)
 		}
 		// Jenkins cuts a class name at its last dot, and model names have dots.
-		c.Class = strings.ReplaceAll(inert.Line(suite), ".", "_") + "." + strings.ReplaceAll(inert.Line(model), ".", "_")
+		c.Class = strings.ReplaceAll(oneLine(suite), ".", "_") + "." + strings.ReplaceAll(oneLine(model), ".", "_")
 		s.Cases = append(s.Cases, c)
 		if s.add(c); c.Skipped != nil {
 			s.Skipped++
@@ -113,11 +113,11 @@ func (counts *junitCounts) add(c junitCase) {
 
 func newJUnitSuite(run *record.Run, suite, model string) *junitSuite {
 	s := &junitSuite{
-		junitCounts: junitCounts{Name: inert.Line(suite + " on " + model)}, Timestamp: run.Started.UTC().Format("2006-01-02T15:04:05"),
-		Properties: []junitProperty{{"model", inert.Line(model)}, {"sandbox", inert.Line(run.Sandbox.Level)}},
+		junitCounts: junitCounts{Name: oneLine(suite + " on " + model)}, Timestamp: run.Started.UTC().Format("2006-01-02T15:04:05"),
+		Properties: []junitProperty{{"model", oneLine(model)}, {"sandbox", oneLine(run.Sandbox.Level)}},
 	}
 	if planned := run.Suite(suite); planned != nil && planned.Baseline != nil {
-		s.Properties = append(s.Properties, junitProperty{"baseline", inert.Line(planned.Baseline.Name)})
+		s.Properties = append(s.Properties, junitProperty{"baseline", oneLine(planned.Baseline.Name)})
 	}
 	if run.SelfCheck {
 		s.Properties = append(s.Properties, junitProperty{"self-check", "no model tested"})
@@ -143,12 +143,12 @@ func junitCaseOf(c record.Case, trials []record.Trial) junitCase {
 			lines = append(lines, trialLines(t)...)
 		}
 	}
-	result := junitCase{Name: inert.Line(c.Name), Time: junitSeconds(c.Candidate.Seconds), Output: &junitText{inert.Log(strings.Join(lines, "\n"))}}
+	result := junitCase{Name: oneLine(c.Name), Time: junitSeconds(c.Candidate.Seconds), Output: &junitText{inert.Log(clean(strings.Join(lines, "\n")))}}
 	reason, divergence := explanation(c)
 	// GitLab shows only the body, so that repeats the message.
-	problem := &junitProblem{Message: inert.Line(cmp.Or(reason, lines[0])), Type: inert.Line(string(c.Verdict))}
-	if problem.Text = problem.Message + "\n" + inert.Line(lines[0]); divergence != "" {
-		problem.Text += "\nfirst divergence: " + inert.Line(divergence)
+	problem := &junitProblem{Message: oneLine(cmp.Or(reason, lines[0])), Type: word(c.Verdict)}
+	if problem.Text = problem.Message + "\n" + oneLine(lines[0]); divergence != "" {
+		problem.Text += "\nfirst divergence: " + oneLine(divergence)
 	}
 	switch c.Verdict {
 	case record.Regressed, record.Failed:
@@ -178,7 +178,7 @@ func (n narrator) junitVerdict(m record.Model) (c junitCase, needed bool) {
 	counts, _ := n.count(m.Model)
 	shardIsDone := n.Shard.Count > 0 && len(m.Doubts) == 0
 	message := n.modelHeadline(m)
-	problem := &junitProblem{Message: message, Type: inert.Line(string(m.Verdict)), Text: message + "\n" + strings.Join(n.evidence(m), "\n")}
+	problem := &junitProblem{Message: message, Type: word(m.Verdict), Text: message + "\n" + strings.Join(n.evidence(m), "\n")}
 	switch {
 	case m.Verdict == record.Regressed && counts[record.Regressed] == 0:
 		return junitCase{Name: "all cases together", Failure: problem}, true

@@ -1,12 +1,14 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 
 	"replaybench/internal/inert"
+	"replaybench/internal/words"
 	"replaybench/runner/record"
 )
 
@@ -16,33 +18,73 @@ var marks = map[record.Verdict]string{
 }
 
 // WriteMarkdown writes the verdict, the cases that did not simply pass, the cost
-// and time of each model, and then every case, folded.
+// and time of each model, every case in a fold, and the command to run it again.
 func WriteMarkdown(w io.Writer, run *record.Run) error {
-	m := markdown{narrator: narrator{run, inert.Code}}
-	m.paragraph("### " + marks[run.Verdict] + " " + m.headline())
-	for _, model := range run.Models {
-		m.paragraph(strings.Join(append([]string{inert.Code(model.Model) + ": " + m.tally(model) + "."}, m.evidence(model)...), " "))
-	}
-	m.paragraph(m.advice())
-	for _, note := range run.Notes {
-		m.paragraph("Note: " + inert.Code(note))
-	}
-	m.notableCases()
-	if !run.SelfCheck {
-		m.totals()
-	}
-	m.allCases()
-	m.paragraph(m.method())
-	for _, gap := range run.Sandbox.Gaps {
-		m.paragraph("Sandbox: " + inert.Code(gap))
-	}
-	_, err := io.WriteString(w, strings.TrimSuffix(m.text.String(), "\n"))
+	_, err := io.WriteString(w, Markdown(run, math.MaxInt))
 	return err
 }
 
+// Markdown returns what WriteMarkdown writes, in at most limit bytes. It sheds
+// the fold, then rows from the least grave, and never the verdict.
+func Markdown(run *record.Run, limit int) string {
+	m := markdown{narrator: narrator{run, code}, fold: true, rows: len(run.Cases)}
+	for text := m.render(); ; text = m.render() {
+		switch {
+		case len(text) <= limit:
+			return text
+		case m.fold:
+			m.fold = false
+		case m.rows > 0:
+			m.rows = min(m.rows*limit/len(text), m.rows-1)
+		default:
+			return fmt.Sprintf("### %s %s\n\n%s\n", marks[run.Verdict], word(run.Verdict), shed)
+		}
+	}
+}
+
+const shed = "The run's `report.html` has what is left out here."
+
+// longestText bounds one name or reason, so that none can crowd out the rest.
+const longestText = 240
+
+func code(text string) string { return inert.Code(words.Line(clean(text), longestText)) }
+
+func cell(text string) string { return inert.Cell(words.Line(clean(text), longestText)) }
+
 type markdown struct {
 	narrator
+	// fold says whether every case is listed, and rows how many notable ones are.
+	fold bool
+	rows int
 	text strings.Builder
+}
+
+func (m *markdown) render() string {
+	m.text.Reset()
+	m.paragraph("### " + marks[m.Verdict] + " " + m.headline())
+	for _, model := range m.Models {
+		summary := m.tally(model) + " on " + code(model.Model)
+		if m.Commit != "" {
+			summary += " at " + code(fmt.Sprintf("%.7s", m.Commit))
+		}
+		m.paragraph(strings.Join(append([]string{summary + "."}, m.evidence(model)...), " "))
+	}
+	m.paragraph(m.advice())
+	for _, note := range m.Notes {
+		m.paragraph("Note: " + code(note))
+	}
+	m.notableCases()
+	if !m.SelfCheck {
+		m.totals()
+	}
+	if m.fold {
+		m.details()
+	} else {
+		m.paragraph(shed)
+	}
+	m.paragraph(m.method())
+	m.paragraph("Reproduce: " + inert.Code(clean(m.reproduce())))
+	return strings.TrimSuffix(m.text.String(), "\n")
 }
 
 func (m *markdown) paragraph(text string) {
@@ -68,9 +110,9 @@ func (m *markdown) table(columns []column, rows [][]string) {
 		}
 	}
 	for _, row := range append([][]string{headings, rules}, rows...) {
-		for i, cell := range row {
+		for i, content := range row {
 			if columns[i].heading != "" {
-				m.text.WriteString("| " + cell + " ")
+				m.text.WriteString("| " + content + " ")
 			}
 		}
 		m.text.WriteString("|\n")
@@ -91,36 +133,44 @@ func (m *markdown) caseColumns() []column {
 }
 
 func (m *markdown) caseCells(c record.Case) []string {
-	return []string{inert.Cell(m.caseName(c)), inert.Cell(c.Model), marks[c.Verdict] + " " + string(c.Verdict), passes(c.Baseline), passes(&c.Candidate)}
+	return []string{cell(m.caseName(c)), cell(c.Model), marks[c.Verdict] + "&nbsp;" + word(c.Verdict), passes(c.Baseline), passes(&c.Candidate)}
 }
 
 func (m *markdown) notableCases() {
 	var rows [][]string
-	for _, c := range m.notable() {
+	cases := m.notable()
+	for _, c := range cases[:min(len(cases), m.rows)] {
 		reason, divergence := explanation(c)
-		rows = append(rows, append(m.caseCells(c), inert.Cell(reason), inert.Cell(divergence)))
+		why := []string{cell(divergence), cell(reason)}
+		rows = append(rows, append(m.caseCells(c), strings.Join(slices.DeleteFunc(why, func(s string) bool { return s == "" }), "<br>")))
 	}
-	m.table(append(m.caseColumns(), column{"What went wrong", false}, column{"First divergence", false}), rows)
+	m.table(append(m.caseColumns(), column{"First divergence and cause", false}), rows)
+	if more := len(cases) - len(rows); more > 0 {
+		m.paragraph(fmt.Sprintf("… and %d more.", more))
+	}
 }
 
 func (m *markdown) totals() {
 	var rows [][]string
 	for _, arm := range totals(m.Run) {
 		rows = append(rows, []string{
-			inert.Cell(arm.Model), string(arm.role), passes(&arm.Arm), tokens(arm.Usage.Tokens()),
+			cell(arm.Model), string(arm.role), passes(&arm.Arm), tokens(arm.Usage.Tokens()),
 			dollars(arm.CostUSD, 1), dollars(arm.CostUSD, arm.Attempts), duration(arm.Seconds, arm.Attempts),
 		})
 	}
 	m.table([]column{{"Model", false}, {"Role", false}, {"Passes", true}, {"Tokens", true}, {"Cost", true}, {"Cost a trial", true}, {"Time a trial", true}}, rows)
 }
 
-func (m *markdown) allCases() {
+func (m *markdown) details() {
 	var rows [][]string
 	for _, c := range m.Cases {
 		cost, took := perTrial(c)
-		rows = append(rows, append(m.caseCells(c), cmp.Or(string(c.GradedBy), "-"), cost, took))
+		rows = append(rows, append(m.caseCells(c), word(c.GradedBy), cost, took))
 	}
-	m.paragraph(fmt.Sprintf("<details><summary>All %d results</summary>", len(rows)))
+	m.paragraph("<details><summary>Every case</summary>")
 	m.table(append(m.caseColumns(), column{"Graded by", false}, column{"Cost a trial", true}, column{"Time a trial", true}), rows)
+	for _, gap := range m.Sandbox.Gaps {
+		m.paragraph("Sandbox: " + code(gap))
+	}
 	m.paragraph("</details>")
 }

@@ -18,6 +18,9 @@ type narrator struct {
 	quote func(string) string
 }
 
+// Headline returns the run's verdict as one plain sentence.
+func Headline(run *record.Run) string { return narrator{run, oneLine}.headline() }
+
 // headline says the verdict in one sentence.
 func (n narrator) headline() string {
 	var parts []string

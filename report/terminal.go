@@ -1,14 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"replaybench/internal/inert"
 	"replaybench/internal/words"
 	"replaybench/runner/record"
 )
@@ -24,20 +22,20 @@ var colours = map[record.Verdict]ansi.BasicColor{
 
 // WriteText writes the run as a table and its verdict, for a terminal or a log.
 func WriteText(w io.Writer, run *record.Run, colour bool) error {
-	t := terminal{narrator: narrator{run, inert.Line}, colour: colour}
+	t := terminal{narrator: narrator{run, oneLine}, colour: colour}
 	t.line(t.paint(t.headline(), ansi.NewStyle().Bold().ForegroundColor(colours[run.Verdict])))
 	t.line("")
 	t.table()
 	for _, m := range run.Models {
 		t.line("")
-		t.line(inert.Line(m.Model) + ": " + t.tally(m))
+		t.line(oneLine(m.Model) + ": " + t.tally(m))
 		for _, sentence := range t.evidence(m) {
 			t.line("  " + sentence)
 		}
 	}
 	for _, arm := range totals(run) {
 		if !run.SelfCheck {
-			t.line(fmt.Sprintf("%s (%s): %s, %s tokens, cost %s, %s a trial", inert.Line(arm.Model), arm.role, trialCount(arm.Arm),
+			t.line(fmt.Sprintf("%s (%s): %s, %s tokens, cost %s, %s a trial", oneLine(arm.Model), arm.role, trialCount(arm.Arm),
 				tokens(arm.Usage.Tokens()), dollars(arm.CostUSD, 1), duration(arm.Seconds, arm.Attempts)))
 		}
 	}
@@ -46,10 +44,10 @@ func WriteText(w io.Writer, run *record.Run, colour bool) error {
 		t.line(advice)
 	}
 	for _, note := range run.Sandbox.Gaps {
-		t.line("Sandbox: " + inert.Line(note))
+		t.line("Sandbox: " + oneLine(note))
 	}
 	for _, note := range run.Notes {
-		t.line("Note: " + inert.Line(note))
+		t.line("Note: " + oneLine(note))
 	}
 	_, err := io.WriteString(w, t.text.String())
 	return err
@@ -90,8 +88,8 @@ func (t *terminal) table() {
 	for _, c := range cases {
 		cost, took := perTrial(c)
 		rows = append(rows, []string{
-			inert.Line(t.caseName(c)), inert.Line(c.Model), t.paint(inert.Line(string(c.Verdict)), ansi.NewStyle().ForegroundColor(colours[c.Verdict])),
-			passes(c.Baseline), passes(&c.Candidate), inert.Line(cmp.Or(string(c.GradedBy), "-")), cost, took,
+			oneLine(t.caseName(c)), oneLine(c.Model), t.paint(word(c.Verdict), ansi.NewStyle().ForegroundColor(colours[c.Verdict])),
+			passes(c.Baseline), passes(&c.Candidate), word(c.GradedBy), cost, took,
 		})
 	}
 	widths := make([]int, len(shown))
@@ -119,9 +117,9 @@ func (t *terminal) explain(c record.Case) {
 	}
 	reason, divergence := explanation(c)
 	if reason != "" {
-		t.line("  " + t.paint("└ "+inert.Line(reason), ansi.NewStyle().Faint()))
+		t.line("  " + t.paint("└ "+oneLine(reason), ansi.NewStyle().Faint()))
 	}
 	if divergence != "" {
-		t.line("  " + t.paint("└ first divergence: "+inert.Line(divergence), ansi.NewStyle().Faint()))
+		t.line("  " + t.paint("└ first divergence: "+oneLine(divergence), ansi.NewStyle().Faint()))
 	}
 }

@@ -72,7 +72,7 @@ func roster(s record.Suite) string {
 }
 
 func modelMismatches(a, b suites.Model) []string {
-	a.Name, a.Price = b.Name, b.Price
+	a.Name, a.Rev, a.Price = b.Name, b.Rev, b.Price
 	return differingKeys(a, b)
 }
 

@@ -57,6 +57,7 @@ func (s *Suite) ModelAt(rev string) (*Model, error) {
 		return nil, err
 	}
 	model := models[0]
+	model.Rev = rev
 	// Today's price is the one that is paid.
 	if priced, err := s.catalog.lookup(model.Engine + "/" + model.ID); err == nil && priced.Price != nil {
 		model.Price = priced.Price

@@ -52,6 +52,8 @@ type Model struct {
 	// Files is laid over the work tree: content, by path. In a suite file each
 	// value is the path of the file that holds the content.
 	Files map[string]string `yaml:"files" json:"files,omitempty"`
+	// Rev is the revision of the suite that named the model, if not today's.
+	Rev string `yaml:"-" json:"rev,omitempty"`
 	// Price is nil when the suite gives none.
 	Price *Price `yaml:"-" json:"price,omitempty"`
 }

@@ -1,0 +1,106 @@
+package report_test
+
+import (
+	"bytes"
+	"flag"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer/html"
+
+	"replaybench/internal/testenv"
+	"replaybench/report"
+	"replaybench/runner/record"
+)
+
+var update = flag.Bool("update", false, "rewrite golden files")
+
+var formats = map[string]func(io.Writer, *record.Run) error{
+	".md": report.WriteMarkdown, ".xml": report.WriteJUnit,
+	".txt": func(w io.Writer, run *record.Run) error { return report.WriteText(w, run, false) },
+}
+
+func render(t *testing.T, format string, run *record.Run) string {
+	t.Helper()
+	var out strings.Builder
+	if err := formats[format](&out, run); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestGolden(t *testing.T) {
+	for name, run := range samples() {
+		for format := range formats {
+			got := render(t, format, run)
+			if *update {
+				testenv.Write(t, "testdata", map[string]string{name + format: got})
+			}
+			if diff := cmp.Diff(testenv.Read(t, "testdata", name+format), got); diff != "" {
+				t.Errorf("%s%s (-want +got):\n%s", name, format, diff)
+			}
+		}
+	}
+}
+
+func TestJUnitValidatesAgainstTheJenkinsSchema(t *testing.T) {
+	schema, xmllint, dir := testenv.Data(t, "junit.xsd"), testenv.Program(t, "xmllint"), t.TempDir()
+	runs := samples()
+	runs["hostile"] = hostileRun(500)
+	for name, run := range runs {
+		testenv.Write(t, dir, map[string]string{name: render(t, ".xml", run)})
+		if out, err := exec.Command(xmllint, "--noout", "--schema", schema, filepath.Join(dir, name)).CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%.1000s", name, err, out)
+		}
+	}
+}
+
+func TestHostileTextIsHarmlessInEveryFormat(t *testing.T) {
+	harmful := regexp.MustCompile(`(?m)[\x00-\x08\x0b-\x1f\x{202e}]|^\s*::|##\[|` + plantedKey[:12])
+	for format := range formats {
+		if found := harmful.FindString(render(t, format, hostileRun(3))); found != "" {
+			t.Errorf("%s holds %q", format, found)
+		}
+	}
+}
+
+func TestHostileTextStaysInCodeSpans(t *testing.T) {
+	var page bytes.Buffer
+	gfm := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
+	if err := gfm.Convert([]byte(render(t, ".md", hostileRun(3))), &page); err != nil {
+		t.Fatal(err)
+	}
+	outside := regexp.MustCompile(`(?s)<code>.*?</code>`).ReplaceAllString(page.String(), "")
+	if found := regexp.MustCompile(`@team|#1|<a |<img|<script|<pre|x\.test`).FindString(outside); found != "" {
+		t.Errorf("%q is outside a code span:\n%s", found, outside)
+	}
+	if tables, rows := strings.Count(outside, "<table>"), strings.Count(outside, "<tr>"); tables != 3 || rows != 4+3+4 {
+		t.Errorf("%d tables with %d rows in all, want 3 with 11", tables, rows)
+	}
+}
+
+func TestMarkdownShedsDetailAndKeepsTheVerdict(t *testing.T) {
+	run := hostileRun(500)
+	for limit, want := range map[int][]string{
+		1_000_000: {"499 of 500 cases regressed", "<details>"},
+		65_535:    {"499 of 500 cases regressed", " more.", "Cost a trial", "Reproduce: "},
+		200:       {"### ❌ regressed"},
+	} {
+		got := report.Markdown(run, limit)
+		if len(got) > limit || limit == 65_535 && len(got) < limit*9/10 {
+			t.Errorf("%d bytes for a limit of %d", len(got), limit)
+		}
+		for _, text := range want {
+			if !strings.Contains(got, text) {
+				t.Errorf("a limit of %d drops %q", limit, text)
+			}
+		}
+	}
+}

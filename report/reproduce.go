@@ -1,0 +1,80 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"replaybench/internal/words"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// mostNamed is the most cases, or suites, that a command to reproduce lists.
+const mostNamed = 5
+
+// reproduce returns the command that runs the red cases again, or the whole run
+// if the verdict does not rest on a few cases.
+func (n narrator) reproduce() string {
+	var red []record.Case
+	for _, c := range n.Cases {
+		if c.Verdict == record.Regressed || c.Verdict == record.Failed {
+			red = append(red, c)
+		}
+	}
+	if len(red) > mostNamed {
+		red = nil
+	}
+	involved := slices.DeleteFunc(slices.Clone(n.Plan.Suites), func(s record.Suite) bool {
+		return len(red) > 0 && !slices.ContainsFunc(red, func(c record.Case) bool { return c.Suite == s.Name })
+	})
+	args := []string{"replaybench", "run"}
+	for i := 0; i < len(involved) && len(involved) <= mostNamed; i++ {
+		args = append(args, involved[i].Path)
+	}
+	for _, c := range red {
+		if !slices.Contains(args[2:], n.caseName(c)) {
+			args = append(args, "--only", n.caseName(c))
+		}
+	}
+	// Flags hold for every suite, so suites that differ must speak for themselves.
+	if len(involved) > 0 && !slices.ContainsFunc(involved, func(s record.Suite) bool { return !slices.Equal(flagsOf(s), flagsOf(involved[0])) }) {
+		args = append(args, flagsOf(involved[0])...)
+	}
+	if n.Plan.Trials > 0 {
+		args = append(args, "--trials", strconv.Itoa(n.Plan.Trials))
+	}
+	for i, arg := range args {
+		args[i] = shellWord(arg)
+	}
+	return strings.Join(args, " ")
+}
+
+func flagsOf(s record.Suite) (flags []string) {
+	for _, m := range s.Models {
+		flags = append(flags, "--model", m.Name)
+	}
+	if b := s.Baseline; b != nil && b.Rev != "" {
+		flags = append(flags, "--baseline-ref", b.Rev)
+	} else if b != nil {
+		flags = append(flags, "--baseline", b.Name)
+	}
+	if s.Settings.Mode == suites.Anchored {
+		flags = append(flags, "--mode", "anchored")
+	}
+	if s.Settings.FromTurn > 0 {
+		flags = append(flags, "--from-turn", strconv.Itoa(s.Settings.FromTurn))
+	}
+	return flags
+}
+
+var bareWord = regexp.MustCompile(`^[\w./:@+-]+$`)
+
+// shellWord quotes an argument, since people paste the command into a shell.
+func shellWord(arg string) string {
+	if arg = words.Line(arg, longestText); bareWord.MatchString(arg) {
+		return arg
+	}
+	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+}

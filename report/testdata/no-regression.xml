@@ -1,0 +1,15 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="replaybench" tests="1" failures="0" errors="0" time="240.000">
+  <testsuite name="core on anthropic/new-4.1" tests="1" failures="0" errors="0" time="240.000" skipped="0" timestamp="2026-01-02T03:04:05">
+    <properties>
+      <property name="model" value="anthropic/new-4.1"></property>
+      <property name="sandbox" value="bubblewrap"></property>
+      <property name="baseline" value="anthropic/old"></property>
+    </properties>
+    <testcase classname="core.anthropic/new-4_1" name="add-flag" time="240.000">
+      <system-out><![CDATA[passed: candidate 5/5, baseline 5/5
+candidate trial 1: pass
+  turn 1: path fresh, fit resume, drift 120]]></system-out>
+    </testcase>
+  </testsuite>
+</testsuites>

@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="replaybench" tests="5" failures="1" errors="0" time="1248.000">
+  <testsuite name="core on anthropic/new-4.1" tests="5" failures="1" errors="0" time="1248.000" skipped="1" timestamp="2026-01-02T03:04:05">
+    <properties>
+      <property name="model" value="anthropic/new-4.1"></property>
+      <property name="sandbox" value="bubblewrap"></property>
+      <property name="baseline" value="anthropic/old"></property>
+    </properties>
+    <testcase classname="core.anthropic/new-4_1" name="add-flag" time="240.000">
+      <system-out><![CDATA[passed: candidate 5/5, baseline 5/5
+candidate trial 1: pass
+  turn 1: path fresh, fit resume, drift 120]]></system-out>
+    </testcase>
+    <testcase classname="core.anthropic/new-4_1" name="add-retry" time="240.000">
+      <system-out><![CDATA[improved: candidate 5/5, baseline 0/5
+candidate trial 1: pass
+  first divergence: turn 3: also edits client_test.go
+  turn 1: path fresh, fit resume, drift 120]]></system-out>
+    </testcase>
+    <testcase classname="core.anthropic/new-4_1" name="fix-login" time="288.000">
+      <failure message="go test ./...: TestToken fails" type="regressed"><![CDATA[go test ./...: TestToken fails
+regressed: candidate 0/6, baseline 6/6
+first divergence: turn 2: never edits auth/token.go]]></failure>
+      <system-out><![CDATA[regressed: candidate 0/6, baseline 6/6
+candidate trial 1: fail: go test ./...: TestToken fails
+  first divergence: turn 2: never edits auth/token.go
+  turn 1: path fresh, fit resume, drift 120]]></system-out>
+    </testcase>
+    <testcase classname="core.anthropic/new-4_1" name="port-parser" time="240.000">
+      <skipped message="turn 1: hit the step limit of 100" type="uninformative"><![CDATA[turn 1: hit the step limit of 100
+uninformative: candidate 0/5, baseline 0/5]]></skipped>
+      <system-out><![CDATA[uninformative: candidate 0/5, baseline 0/5
+candidate trial 1: fail: turn 1: hit the step limit of 100
+  turn 1: path fresh, fit resume, drift 120]]></system-out>
+    </testcase>
+    <testcase classname="core.anthropic/new-4_1" name="tidy-docs" time="240.000">
+      <system-out><![CDATA[suspect: candidate 2/5, baseline 5/5
+candidate trial 1: fail: turn 1: never edits README.md
+  first divergence: turn 1: never edits README.md
+  turn 1: path fresh, fit resume, drift 120]]></system-out>
+    </testcase>
+  </testsuite>
+</testsuites>
