@@ -84,7 +84,9 @@ func TestFinalDiffPassesGitApply(t *testing.T) {
 	const mess = `mkdir sub && mv moved.txt 'sub/new name.txt' && chmod +x run.sh && printf 'a\r\nc\r\nd' >dos.txt && rm gone becomes-link &&
 		ln -s run.sh becomes-link && printf '\000\002\377' >blob && printf '\000' >new.bin && : >empty &&
 		echo x >"$(printf 'tab\there')" && echo x >"$(printf 'two\nlines')" && echo x >'q"uo\te' && echo x >'né 名'`
-	p.serve(func(r scripted.Request) scripted.Reply { return scripted.Steps(r, bash(mess+" && git add -A && git write-tree")) })
+	p.serve(func(r scripted.Request) scripted.Reply {
+		return scripted.Steps(r, bash(mess+" && git add -A && git write-tree"))
+	})
 	run := p.run(0, "--model", "openai-chat/m")
 	replay, err := run.Replay(run.Trials[0])
 	if err != nil {

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"replaybench/internal/disk"
+	"replaybench/internal/gitrepo"
+	"replaybench/internal/importer/setup"
+	"replaybench/internal/scaffold"
+	"replaybench/internal/snapshot"
+)
+
+func newInitCommand() *cobra.Command {
+	var demo, hooks bool
+	var action string
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a suite and a GitHub workflow for this repository",
+		Long: `Write a suite and a GitHub workflow for this repository. Run it after
+"replaybench import", and the suite names the model that was recorded. A file
+that is already there is kept.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if demo {
+				return initDemo(cmd.OutOrStdout())
+			}
+			return initRepository(cmd.OutOrStdout(), action, hooks)
+		},
+	}
+	cmd.Flags().BoolVar(&demo, "demo", false, "write the demo into this folder instead")
+	cmd.Flags().BoolVar(&hooks, "hooks", false, "also add \"replaybench snapshot\" to Claude Code's project settings")
+	cmd.Flags().StringVar(&action, "action", "", "your copy of the Action, as `OWNER/NAME@REF` or ./PATH (default a repository variable)")
+	cmd.MarkFlagsMutuallyExclusive("demo", "hooks")
+	cmd.MarkFlagsMutuallyExclusive("demo", "action")
+	return cmd
+}
+
+func initDemo(out io.Writer) error {
+	files, err := scaffold.Demo()
+	if err != nil {
+		return err
+	}
+	all := len(files)
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return exists(name) })
+	if err := disk.WriteFiles(".", files); err != nil {
+		return err
+	}
+	if len(files) < all {
+		fmt.Fprintln(out, "kept the demo's files that were already there")
+	}
+	if len(files) > 0 {
+		fmt.Fprintln(out, "wrote suites/demo.yaml and fixtures/demo/")
+	}
+	fmt.Fprintln(out, "\nNext: replaybench run suites/")
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func initRepository(out io.Writer, action string, hooks bool) error {
+	repo, err := gitrepo.Open(".")
+	if errors.Is(err, gitrepo.ErrNotRepository) {
+		return fmt.Errorf("%w; run this in your project, or try \"replaybench init --demo\"", err)
+	} else if err != nil {
+		return err
+	}
+	workflow, err := scaffold.Workflow(action)
+	if err != nil {
+		return fmt.Errorf("--action %s: %w", action, err)
+	}
+	root := repo.Root()
+	if hooks {
+		if err := initHooks(out, root); err != nil {
+			return err
+		}
+	}
+	model := scaffold.RecordedModel(filepath.Join(root, "fixtures"))
+	files := map[string][]byte{scaffold.SuiteFile: scaffold.Suite(model, setup.Guess(root)), scaffold.WorkflowFile: workflow}
+	var next []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if exists(filepath.Join(root, name)) {
+			fmt.Fprintln(out, "kept", name)
+			continue
+		}
+		if err := disk.WriteFiles(root, map[string][]byte{name: files[name]}); err != nil {
+			return err
+		}
+		fmt.Fprintln(out, "wrote", name)
+		if name == scaffold.WorkflowFile && action == "" {
+			next = append(next, "on GitHub, set the repository variable REPLAYBENCH_REPOSITORY to OWNER/NAME of your copy of replaybench")
+		}
+	}
+	steps := []string{"replaybench validate", "replaybench run --dry-run"}
+	if model == "" {
+		steps = []string{"replaybench import", "name the model in use today under \"models:\" in " + scaffold.SuiteFile, steps[0]}
+	}
+	fmt.Fprintf(out, "\nNext:\n  %s\n", strings.Join(append(steps, next...), "\n  "))
+	return nil
+}
+
+func initHooks(out io.Writer, root string) error {
+	added, err := snapshot.Install(root)
+	switch {
+	case err != nil:
+		return err
+	case added:
+		fmt.Fprintln(out, "added the snapshot hook to", snapshot.SettingsFile)
+	default:
+		fmt.Fprintln(out, "kept", snapshot.SettingsFile)
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"replaybench/fixtures"
+	"replaybench/suites"
+)
+
+var engineByName = map[string]*regexp.Regexp{
+	suites.Anthropic: regexp.MustCompile(`^claude-[\w.-]+$`),
+	suites.OpenAI:    regexp.MustCompile(`^(gpt-|o\d|codex-)[\w.-]*$`),
+}
+
+// RecordedModel returns the model that made most of the fixtures in a folder, or
+// "". It has an engine in front if its name tells the provider.
+func RecordedModel(dir string) string {
+	counts := map[string]int{}
+	folders, _ := filepath.Glob(filepath.Join(dir, "*"))
+	for _, folder := range folders {
+		// What does not load is for "replaybench validate" to explain.
+		if f, err := fixtures.Load(folder); err == nil && f.Source.Model != "" {
+			counts[f.Source.Model]++
+		}
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	model := slices.MaxFunc(slices.Collect(maps.Keys(counts)), func(a, b string) int { return cmp.Or(counts[a]-counts[b], cmp.Compare(a, b)) })
+	for engine, pattern := range engineByName {
+		// Claude Code notes a long context in brackets.
+		if bare, _, _ := strings.Cut(model, "["); pattern.MatchString(bare) {
+			return engine + "/" + bare
+		}
+	}
+	return model
+}
+
+// Suite returns a first suite, for the model that RecordedModel gave.
+func Suite(model string, setup []string) []byte {
+	var s strings.Builder
+	s.WriteString("schema: replaybench/suite/v1\nfixtures: [../fixtures/*]\n\n")
+	s.WriteString("# The model in use today. To try another, change this line in a pull request.\n")
+	switch engine, _, _ := strings.Cut(model, "/"); {
+	case engineByName[engine] != nil:
+		fmt.Fprintf(&s, "# The engines claude-code/ and codex/ replay it in those agents instead.\nmodels: [%q]\n", model)
+	case model != "":
+		fmt.Fprintf(&s, "# The recordings used %q; put its engine in front.\n# models: [ENGINE/MODEL]\n", model)
+	default:
+		s.WriteString("# Until one is named, a run only redoes the recordings.\n# models: [anthropic/MODEL]\n")
+	}
+	s.WriteString("\n# These run with network, before any agent.\nsetup:")
+	if len(setup) == 0 {
+		s.WriteString(" []")
+	}
+	for _, command := range setup {
+		fmt.Fprintf(&s, "\n  - %q", command)
+	}
+	s.WriteString("\n\n# US dollars per million tokens. Reports and --budget need them.\n# prices:\n#   MODEL: {input: 3, output: 15, cache_read: 0.3}\n")
+	return []byte(s.String())
+}
