@@ -54,6 +54,7 @@ var shop = files{
 	"shop/cart_test.go": "package shop\n\nfunc TestTotal(t *testing.T) {}\n",
 	"mail/send.go":      "package mail\n\n" + numbered("func Send%[1]d(to Address%[1]d) { post%[1]d(to) }\n", 100),
 	"tool.py":           "def run(jobs):\n    for job in jobs:\n        start(job, 'now')\n        report()\n",
+	"steps.txt":         "do a do b do\n",
 	"README.md":         "# Shop\n\nIt totals carts.\n",
 }
 
@@ -100,6 +101,7 @@ func TestLikenessOfOneTurn(t *testing.T) {
 		"a dedent alone, undone":    {swap("tool.py", "        report", "    report"), nil, "never edits tool.py"},
 		"a comma alone, undone":     {swap("tool.py", "job, 'now'", "job 'now'"), nil, "never edits tool.py"},
 		"a space in a text, undone": {swap("tool.py", "'now'", "' now'"), nil, "never edits tool.py"},
+		"a move alone, undone":      {files{"steps.txt": "do b do a do\n"}, nil, "never edits steps.txt"},
 		"an empty file, undone":     {files{"pkg/__init__.py": ""}, nil, "never edits pkg/__init__.py"},
 		"a binary file, undone":     {files{"logo.png": "\x00\x01"}, nil, "never edits logo.png"},
 		"a rename, undone":          {files{"tool.py": gone, "run.py": shop["tool.py"]}, nil, "never edits run.py, tool.py"},
@@ -143,6 +145,7 @@ func TestLikenessOverTurns(t *testing.T) {
 		"an undoing left undone":          {[]files{addDiscount, undo}, []files{addDiscount, nil}, map[int]string{2: "never edits shop/cart.go"}},
 		"a small last turn left undone":   {[]files{addDiscount, capped}, []files{addDiscount, nil}, map[int]string{2: "never edits shop/cart.go"}},
 		"no credit from a wordier answer": {[]files{addDiscount, addRestock}, []files{{"shop/cart.go": cartFile + discountFunc + rebateFunc}, nil}, map[int]string{2: "never edits shop/stock.go"}},
+		"no credit from a sibling file":   {[]files{addDiscount, addRestock}, []files{{"shop/stock.go": shop["shop/stock.go"] + rebateFunc}, nil}, map[int]string{2: "never edits shop/stock.go"}},
 		"done and then wiped":             {[]files{addDiscount, nil}, []files{addDiscount, undo}, map[int]string{1: "edits shop/cart.go, but a later turn undoes that"}},
 	} {
 		t.Run(name, func(t *testing.T) {

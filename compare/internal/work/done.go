@@ -78,19 +78,26 @@ func amount(p Piece, asked Work) float64 {
 }
 
 // DoneAmong is Done for a replay's work over many turns, of which others is
-// what the recording's other turns asked for. Mere amount is no evidence here:
-// the terms that set this turn apart must be there too.
+// what the recording's other turns asked for. Work that may be meant for those
+// counts only with the terms that set this turn apart.
 func (m *Meter) DoneAmong(asked, offered Work, others ...Work) float64 {
 	sameTier := func(p Piece) bool { return p.Role.tier() == asked[0].Role.tier() }
-	own := m.changedTerms(asked)
+	own, unclaimed := m.changedTerms(asked), offered.Where(func(p Piece) bool { return asked.Touches(p.Path) })
+	rest := offered
 	for _, other := range others {
-		offered = offered.Without(other)
-		own = slices.DeleteFunc(own, m.changedTerms(other.Where(sameTier)).has)
+		other = other.Where(sameTier)
+		rest, own = rest.Without(other), slices.DeleteFunc(own, m.changedTerms(other).has)
+		// Work that is missing from its own file may be in any of its area.
+		strayed := map[area]bool{}
+		for _, p := range other {
+			strayed[p.area()] = strayed[p.area()] || !offered.Touches(p.Path)
+		}
+		unclaimed = unclaimed.Where(func(p Piece) bool { return !other.Touches(p.Path) && !strayed[p.area()] })
 	}
-	exact := float64(asked.Shared(offered)) / float64(asked.Size())
+	done := max(m.Done(asked, unclaimed), float64(asked.Shared(rest))/float64(asked.Size()))
 	if len(own) == 0 {
-		return exact
+		return done
 	}
-	found := own.within(m.changedTerms(offered.Where(sameTier)))
-	return max(exact, m.Done(asked, offered)*min(1, found/relatedInAnotherTurn))
+	found := own.within(m.changedTerms(rest.Where(sameTier)))
+	return max(done, m.Done(asked, rest)*min(1, found/relatedInAnotherTurn))
 }

@@ -78,14 +78,21 @@ func (m *Meter) Within(scope Work, from, to *sparse.Tree) Work {
 	return w
 }
 
+// reordering stands for a move of lines that leaves every pair's count as it was.
+var reordering = pair{signs: 1}
+
 func (m *Meter) measure(w Work, c sparse.Change) Work {
 	var code, remarks bag
-	language := syntaxOf(c.Path)
+	language, moved := syntaxOf(c.Path), false
 	c.Texts(func(before, after string) {
 		old, fresh := m.scan(language, before), m.scan(language, after)
+		moved = moved || !slices.Equal(old.code, fresh.code)
 		code, remarks = code.plus(old.code, fresh.code), remarks.plus(old.remarks, fresh.remarks)
 	})
 	code = code.plus(m.traits(c.Old), m.traits(c.New))
+	if moved && len(code) == 0 {
+		code = bag{reordering: 1}
+	}
 	if len(code) > 0 {
 		w = append(w, Piece{Path: c.Path, Role: m.Role(c.Path), Created: c.Old == nil, Deleted: c.New == nil}.with(code))
 	}
