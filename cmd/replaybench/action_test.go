@@ -144,8 +144,6 @@ func testTheWorkflowAndTheAction(t *testing.T, f *forge) {
 	}
 }
 
-var yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
-
 func TestEveryWorkflowPassesActionlint(t *testing.T) {
 	t.Parallel()
 	actionlint := testenv.Program(t, "actionlint")
@@ -165,9 +163,9 @@ func TestEveryWorkflowPassesActionlint(t *testing.T) {
 	if files[scaffold.WorkflowFile] != files[".github/workflows/written-1.yml"] {
 		t.Errorf(`%s is not what "replaybench init --action ./" writes`, scaffold.WorkflowFile)
 	}
-	for i, block := range yamlBlock.FindAllStringSubmatch(testenv.Read(t, checkout, "docs", "github.md"), -1) {
+	for i, block := range blocks(testenv.Read(t, checkout, "docs", "github.md"), "yaml") {
 		// As a local action, its inputs are checked too.
-		files[fmt.Sprintf(".github/workflows/documented-%d.yml", i)] = strings.ReplaceAll(block[1], "OWNER/NAME@REF", "./")
+		files[fmt.Sprintf(".github/workflows/documented-%d.yml", i)] = strings.ReplaceAll(block, "OWNER/NAME@REF", "./")
 	}
 	if files[".github/workflows/documented-2.yml"] == "" {
 		t.Errorf("the documented workflows were not found: %v", slices.Collect(maps.Keys(files)))
