@@ -79,7 +79,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	if err != nil {
 		return nil, err
 	}
-	engines, err := openEngines(p, o)
+	engines, err := openEngines(ctx, p, o)
 	if err != nil {
 		return nil, err
 	}

@@ -47,6 +47,8 @@ type Model struct {
 	// Provider names the API that an acp or command agent speaks, anthropic or
 	// openai, so that it can be given a relay in place of a key.
 	Provider string `yaml:"provider" json:"provider,omitempty"`
+	// AnswersAs is the name under which a gateway answers for ID, where that differs.
+	AnswersAs string `yaml:"answers_as" json:"answers_as,omitempty"`
 	// Env is added to the agent's environment.
 	Env map[string]string `yaml:"env" json:"env,omitempty"`
 	// Files is laid over the work tree: content, by path. In a suite file each
@@ -129,6 +131,10 @@ func (m Model) validate() error {
 		return fmt.Errorf("the %s engine makes its own requests; remove \"params\" and \"max_tokens\"", m.Engine)
 	case m.Provider != "" && (!byCommand || m.Provider != Anthropic && m.Provider != OpenAI):
 		return errors.New("provider is anthropic or openai, and only for the acp and command engines")
+	case byCommand && m.Provider == "" && m.BaseURL+m.APIKeyEnv != "":
+		return errors.New("an agent is never given a key, only a relay; add \"provider: anthropic\" or \"provider: openai\"")
+	case m.AnswersAs != "" && m.Engine != ClaudeCode && m.Engine != Codex && m.Provider == "":
+		return errors.New("answers_as is only for an agent behind the relay; remove it")
 	case m.MaxTokens < 0:
 		return errors.New("max_tokens must be positive")
 	case m.APIKeyEnv != "" && !variableName.MatchString(m.APIKeyEnv):

@@ -30,7 +30,8 @@ func readMessages(r *Request) error {
 	var open openCalls
 	for i, m := range r.Messages {
 		content := m.Get("content")
-		if content.Raw == `""` || len(content.Array()) == 0 {
+		// A system entry may only change a setting.
+		if (content.Raw == `""` || len(content.Array()) == 0) && m.Get("role").Str != "system" {
 			return fmt.Errorf("messages.%d: content must not be empty", i)
 		}
 		var err error

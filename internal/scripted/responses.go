@@ -29,6 +29,8 @@ func readResponses(r *Request) error {
 			open = append(open, id)
 		case strings.HasSuffix(kind, "_call_output"):
 			err, r.Results = open.answer(id), append(r.Results, textOf(item.Get("output")))
+		case kind == "agent_message" && strings.Contains(item.Raw, "NEW_TASK"):
+			r.prompted(textOf(item.Get("content")) + item.Get("content.#(encrypted_content).encrypted_content").Str)
 		case role == "user":
 			err = open.settled()
 			r.prompted(textOf(item.Get("content")))
@@ -58,7 +60,14 @@ func writeResponses(s *stream, r Request, reply Reply) {
 	}
 	for _, call := range reply.Calls {
 		id, _ := callID(r)
-		output = append(output, object{"type": "function_call", "id": newID("fc"), "call_id": id, "name": call.Name, "arguments": call.Args})
+		item := object{"type": "function_call", "id": newID("fc"), "call_id": id, "name": call.Name, "arguments": call.Args}
+		if call.Freeform {
+			item = object{"type": "custom_tool_call", "id": newID("ctc"), "call_id": id, "name": call.Name, "input": call.Args}
+		}
+		if call.Namespace != "" {
+			item["namespace"] = call.Namespace
+		}
+		output = append(output, item)
 	}
 	for i, item := range output {
 		s.send("response.output_item.done", object{"output_index": i, "item": item})

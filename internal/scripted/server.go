@@ -56,7 +56,12 @@ type Reply struct {
 }
 
 // A Call is a tool call. Args is sent as it is, JSON or not.
-type Call struct{ Name, Args string }
+type Call struct {
+	Name, Args string
+	// Namespace and Freeform are for the Responses API, where a custom tool takes plain text.
+	Namespace string
+	Freeform  bool
+}
 
 // Tool returns a call whose arguments are these pairs of key and value.
 func Tool(name string, pairs ...any) Call {
@@ -64,7 +69,7 @@ func Tool(name string, pairs ...any) Call {
 	for i := 0; i < len(pairs); i += 2 {
 		args[pairs[i].(string)] = pairs[i+1]
 	}
-	return Call{name, encode(args)}
+	return Call{Name: name, Args: encode(args)}
 }
 
 // Stop is an unusual way for a reply to end.

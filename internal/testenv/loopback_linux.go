@@ -21,6 +21,7 @@ import (
 const (
 	stageVariable    = "REPLAYBENCH_TEST_LOOPBACK"
 	entering, inside = "entering", "inside"
+	inheritedCache   = "/proc/self/fd/3"
 )
 
 // OnLoopback runs the test again in a network namespace that has only loopback,
@@ -68,6 +69,17 @@ func OnLoopbackAsUser(t *testing.T) bool {
 	for _, entry := range os.Environ() {
 		if strings.HasPrefix(entry, "REPLAYBENCH_TEST_") {
 			cmd.Env = append(cmd.Env, entry)
+		}
+	}
+	// By descriptor the user can read root's Go build cache, and need not compile the standard library.
+	for _, entry := range goVars() {
+		if dir, ok := strings.CutPrefix(entry, "GOCACHE="); ok {
+			cache, err := os.Open(dir)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer cache.Close()
+			cmd.Env, cmd.ExtraFiles = append(cmd.Env, "GOCACHE="+inheritedCache), []*os.File{cache}
 		}
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}, AmbientCaps: []uintptr{unix.CAP_NET_ADMIN}}
@@ -124,6 +136,9 @@ func init() {
 	}
 	runtime.LockOSThread()
 	err := errors.Join(raiseLoopback(), os.Setenv(stageVariable, inside), unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0))
+	if err == nil && os.Getenv("GOCACHE") == inheritedCache {
+		err = os.Setenv("GOCACHE", fmt.Sprintf("/proc/%d/fd/3", os.Getpid()))
+	}
 	if err == nil {
 		err = syscall.Exec("/proc/self/exe", os.Args, os.Environ())
 	}

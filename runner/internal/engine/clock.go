@@ -15,9 +15,13 @@ type Clock struct {
 	left   time.Duration // as of since, or now while paused
 	since  time.Time
 	pauses int
-	expire func()
-	cancel context.CancelCauseFunc
+	// charged holds the stretches that Charge has counted, in order and apart.
+	charged []stretch
+	expire  func()
+	cancel  context.CancelCauseFunc
 }
+
+type stretch struct{ from, to time.Time }
 
 // StartClock returns a context that ends with a *Failure as its cause once the
 // limit is used up. The caller must call Stop.
@@ -35,8 +39,21 @@ func (c *Clock) Pause() (resume func()) {
 	return sync.OnceFunc(func() { c.adjust(func() { c.pauses-- }) })
 }
 
-// Charge counts time that passed during a pause after all.
-func (c *Clock) Charge(d time.Duration) { c.adjust(func() { c.left -= d }) }
+// Charge counts the last d of a pause after all. No moment counts twice, so
+// sub-agents that work side by side use no more time than passes.
+func (c *Clock) Charge(d time.Duration) {
+	c.adjust(func() {
+		whole := stretch{c.since.Add(-d), c.since}
+		for n := len(c.charged); n > 0 && c.charged[n-1].to.After(whole.from); n-- {
+			last := c.charged[n-1]
+			if last.from.Before(whole.from) {
+				whole.from = last.from
+			}
+			c.left, c.charged = c.left+last.to.Sub(last.from), c.charged[:n-1]
+		}
+		c.left, c.charged = c.left-whole.to.Sub(whole.from), append(c.charged, whole)
+	})
+}
 
 // Limit returns the whole time limit.
 func (c *Clock) Limit() time.Duration { return c.limit }

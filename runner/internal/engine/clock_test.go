@@ -28,3 +28,18 @@ func TestClockStandsStillWhilePaused(t *testing.T) {
 		}
 	})
 }
+
+func TestRequestsSideBySideAreChargedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, clock := StartClock(t.Context(), time.Minute)
+		defer clock.Stop()
+		clock.Pause()
+		for _, took := range []time.Duration{2, 3, 27, 4} {
+			time.Sleep(10 * time.Second)
+			clock.Charge(took * time.Second)
+		}
+		if got, want := clock.Left(), (60-27-4)*time.Second; got != want {
+			t.Errorf("%s is left, want %s", got, want)
+		}
+	})
+}

@@ -1,12 +1,17 @@
 package provider
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
+	"replaybench/internal/secrets"
 	"replaybench/runner/internal/engine"
 )
 
@@ -39,12 +44,27 @@ func (Client) Do(req *http.Request) (*http.Response, error) {
 		defer resp.Body.Close()
 		// Whatever part of the body arrived is all there is to go by.
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
-		return nil, Classify(resp.StatusCode, resp.Header, body)
+		return nil, Classify(resp.StatusCode, resp.Header, WithoutKey(body, req.Header))
 	}
 	if alive, ok := req.Context().Value(aliveKey{}).(func()); ok {
 		resp.Body = watchedBody{resp.Body, alive}
 	}
 	return resp, nil
+}
+
+// WithoutKey returns an error's body less the key of the request with this
+// header, which providers sometimes quote.
+func WithoutKey(body []byte, sent http.Header) []byte {
+	// A shorter key is a placeholder, and may be part of an ordinary word.
+	const shortest = 8
+	key := cmp.Or(sent.Get("X-Api-Key"), strings.TrimPrefix(sent.Get("Authorization"), "Bearer "))
+	if len(key) < shortest {
+		return body
+	}
+	for _, spelling := range []string{key, strings.ReplaceAll(key, "/", `\/`), url.QueryEscape(key)} {
+		body = bytes.ReplaceAll(body, []byte(spelling), []byte(secrets.Mask))
+	}
+	return body
 }
 
 // aliveKey finds the function that is told when a response makes progress.

@@ -44,6 +44,8 @@ type Problem struct {
 	// Status is 200 for an error inside a stream.
 	Status  int
 	Message string
+	// Body is the provider's own error.
+	Body []byte
 	// RetryAfter is how long the provider asked us to wait, or 0.
 	RetryAfter time.Duration
 }
@@ -72,7 +74,7 @@ var (
 func Classify(status int, header http.Header, body []byte) *Problem {
 	message := gjson.GetManyBytes(body, "error.message", "message", "error")
 	p := &Problem{
-		Status: status, RetryAfter: retryAfter(header),
+		Status: status, Body: body, RetryAfter: retryAfter(header),
 		Message: words.Line(cmp.Or(message[0].Str, message[1].Str, message[2].Str, string(body), http.StatusText(status)), 300),
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 
 	"replaybench/fixtures/session"
 	"replaybench/runner/internal/agent/chat"
+	"replaybench/runner/internal/provider"
 )
 
 // completion gathers the chunks of one reply. The SDK's accumulator holds to
@@ -29,7 +30,7 @@ type partialCall struct {
 
 func (c *completion) add(chunk gjson.Result) {
 	if usage := chunk.Get("usage"); usage.IsObject() {
-		c.usage = usageOf(usage, "prompt_tokens", "completion_tokens")
+		c.usage = provider.OpenAIUsage(usage)
 	}
 	choice := chunk.Get("choices.0")
 	c.model, c.finish = cmp.Or(chunk.Get("model").Str, c.model), cmp.Or(choice.Get("finish_reason").Str, c.finish)

@@ -9,9 +9,7 @@ import (
 
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/ssestream"
-	"github.com/tidwall/gjson"
 
-	"replaybench/fixtures/session"
 	"replaybench/runner/internal/provider"
 	"replaybench/suites"
 )
@@ -38,16 +36,4 @@ func streamError(err error) error {
 		return provider.Classify(http.StatusOK, nil, event.Event.Data)
 	}
 	return err
-}
-
-// usageOf reads a usage object whose counts have these names. The cached counts
-// are parts of the input, so they are taken out of it.
-func usageOf(usage gjson.Result, input, output string) session.Usage {
-	details := usage.Get(input + "_details")
-	u := session.Usage{
-		CacheRead: details.Get("cached_tokens").Int(), CacheWrite: details.Get("cache_write_tokens").Int(),
-		Output: usage.Get(output).Int(),
-	}
-	u.Input = max(usage.Get(input).Int()-u.CacheRead-u.CacheWrite, 0)
-	return u
 }

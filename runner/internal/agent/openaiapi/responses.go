@@ -121,7 +121,7 @@ func (c *responsesConversation) stream(ctx context.Context, params responses.Res
 }
 
 func readResponse(response gjson.Result, output []gjson.Result) chat.Reply {
-	reply := chat.Reply{Model: response.Get("model").Str, Usage: usageOf(response.Get("usage"), "input_tokens", "output_tokens")}
+	reply := chat.Reply{Model: response.Get("model").Str, Usage: provider.OpenAIUsage(response.Get("usage"))}
 	for _, item := range output {
 		switch item.Get("type").Str {
 		case "function_call":

@@ -1,0 +1,91 @@
+// Package acpagent drives any agent that speaks the Agent Client Protocol.
+package acpagent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/coder/acp-go-sdk"
+
+	"replaybench/internal/sandbox"
+	"replaybench/runner/internal/engine"
+	"replaybench/runner/internal/hosted"
+)
+
+// parting is how long an agent has to save its session once its input is closed.
+const parting = 5 * time.Second
+
+// Engine drives one agent.
+type Engine hosted.Config
+
+// Start returns an agent that works in w.
+func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
+	host, err := hosted.Config(e).Open(w)
+	if err != nil {
+		return nil, err
+	}
+	return &agent{Host: host}, nil
+}
+
+type agent struct {
+	*hosted.Host
+	takesImages bool
+	session     acp.SessionId
+	// canReturn says that a new process can take the session up.
+	canReturn bool
+}
+
+func (a *agent) Status() engine.Status {
+	status := engine.Status{Version: a.Version}
+	if a.canReturn {
+		status.SessionID = string(a.session)
+	}
+	return status
+}
+
+func (a *agent) Send(ctx context.Context, t engine.Turn) error { return a.Turn(ctx, t, a.play) }
+
+// play starts the agent, sends the turn, and ends the agent.
+func (a *agent) play(ctx context.Context, t engine.Turn) error {
+	stdin, toAgent := io.Pipe()
+	fromAgent, stdout := io.Pipe()
+	running, kill := context.WithCancel(ctx)
+	defer kill()
+	ended := make(chan error, 1)
+	go func() {
+		err := a.Run(running, sandbox.Command{Stdin: stdin, Stdout: stdout})
+		_, _ = stdin.Close(), stdout.Close()
+		ended <- err
+	}()
+	var seen recorder
+	conn := acp.NewConnection(seen.handle, toAgent, fromAgent)
+	conn.SetLogger(slog.New(slog.DiscardHandler))
+	// Unread output would keep Run from returning.
+	go func() {
+		<-conn.Done()
+		_, _ = io.Copy(io.Discard, fromAgent)
+	}()
+
+	err := a.converse(ctx, conn, &seen, t)
+	hungUp := false
+	select {
+	case <-conn.Done():
+		hungUp = true
+	default:
+	}
+	defer t.Clock.Pause()()
+	_ = toAgent.Close()
+	defer time.AfterFunc(parting, kill).Stop()
+	runErr := <-ended
+	for _, e := range seen.finish(err == nil) {
+		t.Emit(e)
+	}
+	if _, failed := errors.AsType[*engine.Failure](err); err != nil && hungUp && !failed && !errors.Is(runErr, context.Canceled) {
+		return cmp.Or(runErr, err)
+	}
+	return err
+}
