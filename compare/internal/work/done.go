@@ -30,11 +30,7 @@ const (
 // Done returns the share of asked, from 0 to 1, that offered accounts for. It
 // goes by amount and subject and not by text, since right answers differ.
 func (m *Meter) Done(asked, offered Work) float64 {
-	size := asked.Size()
-	shared := asked.Shared(offered)
-	if shared == size {
-		return 1
-	}
+	size := float64(asked.Size())
 	subject := m.terms(asked)
 	need, have := map[area]float64{}, map[area]float64{}
 	var areas []area
@@ -67,8 +63,10 @@ func (m *Meter) Done(asked, offered Work) float64 {
 		done += min(need[a], have[a])
 		abroad += max(0, have[a]-need[a])
 	}
-	done += min(float64(size)-done, abroad/2)
-	return max(done, float64(shared)) / float64(size)
+	if done += abroad / 2; done >= size {
+		return 1
+	}
+	return max(done, float64(asked.Shared(offered))) / size
 }
 
 // amount is the size of p, less the removals that go beyond what it adds and

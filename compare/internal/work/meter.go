@@ -7,6 +7,7 @@ package work
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"replaybench/compare/internal/sparse"
@@ -20,6 +21,9 @@ type Meter struct {
 	words   []string
 	roles   map[string]Role
 	scanned map[scanKey]scanned
+	// visited holds, for each word, the last visit that met it.
+	visited []int
+	visit   int
 }
 
 type scanKey struct {
@@ -32,7 +36,7 @@ type scanned struct{ code, remarks []pair }
 // NewMeter returns a Meter that is blind to the ignored paths.
 func NewMeter(ignored func(path string) bool) *Meter {
 	return &Meter{
-		ignored: ignored, ids: map[string]word{}, words: []string{""},
+		ignored: ignored, ids: map[string]word{}, words: []string{""}, visited: []int{0},
 		roles: map[string]Role{}, scanned: map[scanKey]scanned{},
 	}
 }
@@ -41,7 +45,7 @@ func (m *Meter) intern(text string) word {
 	id, ok := m.ids[text]
 	if !ok {
 		id = word(len(m.words))
-		m.ids[text], m.words = id, append(m.words, text)
+		m.ids[text], m.words, m.visited = id, append(m.words, text), append(m.visited, 0)
 	}
 	return id
 }
@@ -90,6 +94,9 @@ func (m *Meter) measure(w Work, c sparse.Change) Work {
 		code, remarks = code.plus(old.code, fresh.code), remarks.plus(old.remarks, fresh.remarks)
 	})
 	code = code.plus(m.traits(c.Old), m.traits(c.New))
+	for _, b := range [...]bag{code, remarks} {
+		maps.DeleteFunc(b, func(_ pair, n int) bool { return n == 0 })
+	}
 	if moved && len(code) == 0 {
 		code = bag{reordering: 1}
 	}
@@ -114,10 +121,10 @@ func (b bag) plus(lost, gained []pair) bag {
 		b = make(bag, size)
 	}
 	for _, p := range lost {
-		b.add(p, -1)
+		b[p]--
 	}
 	for _, p := range gained {
-		b.add(p, 1)
+		b[p]++
 	}
 	return b
 }
@@ -139,6 +146,7 @@ func (m *Meter) scan(language syntax, text string) scanned {
 	result, ok := m.scanned[key]
 	if !ok {
 		s := scanner{syntax: language, meter: m}
+		s.code.pairs = make([]pair, 0, len(text)/8)
 		s.scan(text)
 		result = scanned{s.code.close(), s.remarks.close()}
 		m.scanned[key] = result

@@ -18,14 +18,6 @@ type word int32
 // A bag counts pairs: gained ones up, lost ones down.
 type bag map[pair]int
 
-func (b bag) add(p pair, n int) {
-	if n += b[p]; n == 0 {
-		delete(b, p)
-	} else {
-		b[p] = n
-	}
-}
-
 // A chain turns a run of words and signs into pairs.
 type chain struct {
 	pairs []pair

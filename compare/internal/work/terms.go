@@ -19,9 +19,14 @@ var commonplace = strings.Fields(`an and are as at be bool break by case const c
 // where in a file the change is.
 func (m *Meter) terms(w Work) vocabulary {
 	var v vocabulary
+	m.visit++
 	for _, p := range w {
 		for key := range p.pairs {
-			v = append(v, key.left, key.right)
+			for _, id := range [...]word{key.left, key.right} {
+				if m.visited[id] != m.visit {
+					m.visited[id], v = m.visit, append(v, id)
+				}
+			}
 		}
 	}
 	return m.termsOf(v)
