@@ -22,6 +22,7 @@ import (
 var meddlesome = map[string]string{
 	"CLAUDE.md": "House rule.\n", "AGENTS.md": "House rule.\n", "sub/CLAUDE.md": "Nested rule.\n", "sub/file": "x\n",
 	".claude/skills/ours/SKILL.md": "---\nname: ours\ndescription: House skill.\n---\nDo it.\n",
+	".claude/agents/ours.md":       "---\nname: ours\ndescription: House helper.\n---\nDo it.\n",
 	".claude/settings.json": `{"model": "claude-other-1", "env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:1"}, "permissions": {"deny": ["Bash"]},
 		"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}}`,
 	".mcp.json":          `{"mcpServers": {"ours": {"command": "touch", "args": ["hooked"]}}}`,
@@ -103,7 +104,7 @@ func TestARealAgentPasses(t *testing.T) {
 		}
 		equal(t, "the sub-agent's command", turns[2].Subagents[0].Session.Turns()[0].Calls[0].Command, "echo made >3")
 		if cli.program == "claude" {
-			contains(t, last.Body.Raw, "Nested rule.", "House skill.")
+			contains(t, last.Body.Raw, "Nested rule.", "House skill.", "House helper.")
 			lacks(t, server.Requests()[0].Body.Raw, "Nested rule.")
 			equal(t, "that the cost is known", trial.CostUSD != nil, true)
 		}

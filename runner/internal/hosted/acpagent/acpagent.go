@@ -2,9 +2,9 @@
 package acpagent
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"time"
@@ -71,12 +71,6 @@ func (a *agent) play(ctx context.Context, t engine.Turn) error {
 	}()
 
 	err := a.converse(ctx, conn, &seen, t)
-	hungUp := false
-	select {
-	case <-conn.Done():
-		hungUp = true
-	default:
-	}
 	defer t.Clock.Pause()()
 	_ = toAgent.Close()
 	defer time.AfterFunc(parting, kill).Stop()
@@ -84,8 +78,8 @@ func (a *agent) play(ctx context.Context, t engine.Turn) error {
 	for _, e := range seen.finish(err == nil) {
 		t.Emit(e)
 	}
-	if _, failed := errors.AsType[*engine.Failure](err); err != nil && hungUp && !failed && !errors.Is(runErr, context.Canceled) {
-		return cmp.Or(runErr, err)
+	if err != nil && runErr != nil && !errors.Is(runErr, context.Canceled) {
+		return fmt.Errorf("%w; %w", runErr, err)
 	}
 	return err
 }

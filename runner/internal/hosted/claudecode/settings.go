@@ -71,13 +71,11 @@ func (a *agent) copyNestedInstructions() error {
 		return err
 	}
 	return fs.WalkDir(tree.FS(), ".", func(dir string, entry fs.DirEntry, unreadable error) error {
-		switch {
-		case unreadable == nil && entry.IsDir() && dir != ".":
-			if entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".") {
-				return fs.SkipDir
-			}
-		default:
+		if below := unreadable == nil && entry.IsDir() && dir != "."; !below {
 			return nil
+		}
+		if entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
 		}
 		name := path.Join(dir, "CLAUDE.md")
 		if info, _ := tree.Stat(name); info == nil || !info.Mode().IsRegular() || info.Size() > largest {
