@@ -107,15 +107,19 @@ func (c *shapeChecker) checkScalar(node *yaml.Node, want reflect.Type, name stri
 	if node.Kind == yaml.ScalarNode && !fraction && node.Decode(reflect.New(want).Interface()) == nil {
 		return
 	}
+	given := fmt.Sprintf("%q", node.Value)
+	if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		given = "quoted text"
+	}
 	switch want.Kind() {
 	case reflect.String:
 		c.fail(node, "%s must be text; quote it if it holds \": \" or brackets", name)
 	case reflect.Bool:
-		c.fail(node, "%s must be true or false, not %q", name, node.Value)
+		c.fail(node, "%s must be true or false, not %s", name, given)
 	case reflect.Float64:
-		c.fail(node, "%s must be a number, not %q", name, node.Value)
+		c.fail(node, "%s must be a number, not %s", name, given)
 	default:
-		c.fail(node, "%s must be a whole number, not %q", name, node.Value)
+		c.fail(node, "%s must be a whole number, not %s", name, given)
 	}
 }
 

@@ -4,6 +4,7 @@ package strictyaml
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -65,7 +66,7 @@ func parse(name string, data []byte) (*Document, error) {
 		case errors.Is(err, io.EOF):
 			return &Document{name: name, root: root}, nil
 		case err != nil:
-			return nil, libraryError(name, err)
+			return nil, cmp.Or(pasteError(name, text), libraryError(name, err))
 		case isNull(node.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("%s:%d: a second YAML document starts here; give it a file of its own", name, node.Line)
@@ -73,6 +74,21 @@ func parse(name string, data []byte) (*Document, error) {
 			root = node.Content[0]
 		}
 	}
+}
+
+var pasted = regexp.MustCompile("(?m)^```|\u00a0")
+
+// pasteError names what a web page left in a file that does not parse, if it did.
+func pasteError(name string, text []byte) error {
+	at := pasted.FindIndex(text)
+	if at == nil {
+		return nil
+	}
+	what := "a no-break space; replace it with an ordinary one"
+	if text[at[0]] == '`' {
+		what = "a Markdown fence; remove the fences"
+	}
+	return fmt.Errorf("%s:%d: not valid YAML: the line has %s", name, 1+bytes.Count(text[:at[0]], []byte("\n")), what)
 }
 
 var libraryMessage = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)`)
