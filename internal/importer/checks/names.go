@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"replaybench/internal/check"
 	"replaybench/internal/patch"
 )
 
@@ -132,6 +133,9 @@ func literals(text string) (found []string) {
 
 // changedTests returns the text of each test that a change adds or alters, by name.
 func changedTests(c patch.Change) map[string]string {
+	if !check.Restores(nil)(c.Path) && !strings.Contains(textOf(c.New), "test]") {
+		return nil
+	}
 	old, tests := testsIn(textOf(c.Old)), testsIn(textOf(c.New))
 	maps.DeleteFunc(tests, func(name, text string) bool { return old[name] == text })
 	return tests

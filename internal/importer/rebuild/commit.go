@@ -44,21 +44,19 @@ func (b *builder) span(first, last int) (begin, end time.Time) {
 func (b *builder) landing(first, last int) *landing {
 	w := workOf(b.trace.Steps(first, last))
 	begin, end := b.span(first, last)
-	deadline, next := end.Add(longestWait), work{}
+	deadline := end.Add(longestWait)
 	if turn := b.nextChange(last); turn > 0 {
 		deadline, _ = b.span(turn, turn)
-		next = workOf(b.trace.Turn(turn).Steps)
 	}
 	late := func(c *gitrepo.Commit) bool { return !end.IsZero() && c.Committed.After(deadline.Add(slack)) }
 	var best *gitrepo.Commit
 	var most int
 	for _, c := range b.committedBetween(end, deadline) {
-		if !b.advances(c, w) && !b.carriesWrites(c, w, last) {
+		if best != nil && !late(best) && late(c) || !b.advances(c, w) && !b.carriesWrites(c, w, last) {
 			continue
 		}
-		// A commit that was amended with the next turn's work does not end this one.
 		h := b.holding(w, c.ID)
-		if !h.enough() || (late(c) || end.IsZero()) && b.advances(c, next) && b.holding(next, c.ID).enough() {
+		if !h.enough() || (late(c) || end.IsZero()) && b.holdsLater(c, last) {
 			continue
 		}
 		if best == nil || late(best) && !late(c) || late(best) == late(c) && (h.sum() > most || h.sum() == most && history.Parent(c) == best.ID) {
@@ -77,6 +75,16 @@ func (b *builder) landing(first, last int) *landing {
 		l.from, l.rewritten = history.Parent(c), l.rewritten || amended
 	}
 	return l
+}
+
+// holdsLater reports whether a commit was amended with the work of a later turn.
+func (b *builder) holdsLater(c *gitrepo.Commit, turn int) bool {
+	for turn = b.nextChange(turn); turn > 0 && !b.trace.Turn(turn).Start.After(c.Committed); turn = b.nextChange(turn) {
+		if w := workOf(b.trace.Turn(turn).Steps); b.advances(c, w) && b.holding(w, c.ID).enough() {
+			return true
+		}
+	}
+	return false
 }
 
 // carriesWrites reports whether a commit takes up work that only the shell did.

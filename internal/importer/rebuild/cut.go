@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"replaybench/internal/importer/shell"
 	"replaybench/internal/importer/trace"
@@ -149,10 +150,12 @@ func (b *builder) needsOutside(turns Turns) string {
 	steps := b.trace.Steps(turns.First, turns.Last)
 	last := lastChange(steps)
 	for i, step := range steps {
-		switch {
+		switch prompt := b.trace.Turn(step.Turn).Prompt; {
 		case step.Foreign != "":
 			return fmt.Sprintf("turn %d also edits %s, which is outside the repository", step.Turn, path.Base(step.Foreign))
-		case step.Role == shell.Consults && i < last && pointsOutside.MatchString(b.trace.Turn(step.Turn).Prompt):
+		case step.Outside != "" && (step.Write != nil || i < last && strings.Contains(prompt, path.Join(path.Base(path.Dir(step.Outside)), path.Base(step.Outside)))):
+			return fmt.Sprintf("turn %d needs %s, which is outside the repository", step.Turn, path.Base(step.Outside))
+		case step.Role == shell.Consults && i < last && pointsOutside.MatchString(prompt):
 			return fmt.Sprintf("turn %d works from outside input, such as review comments or a web page, which a replay cannot fetch", step.Turn)
 		}
 	}

@@ -22,7 +22,7 @@ func (b *builder) infer(d *draft) Segment {
 // conclude fills in all that follows from a draft's start. It keeps a result
 // that is already known.
 func (b *builder) conclude(d *draft) {
-	r := redoSteps(d.Start.Tree, d.steps)
+	r := b.redo(d.Start.Tree, d.steps)
 	switch {
 	case d.Final.Known():
 	case len(r.misfits) > 0 && !b.forgives(d, r):
@@ -56,18 +56,23 @@ func lastTurn(steps []trace.Step) int {
 }
 
 // forgives reports whether the commit makes up for the edits that do not apply:
-// the start is its parent, and most edits do.
+// their files start as in its parent, and most edits do apply.
 func (b *builder) forgives(d *draft, r *redo) bool {
+	if d.landing == nil {
+		return false
+	}
 	edits, misfits := 0, 0
 	for _, step := range d.steps {
 		if step.Edit != nil {
 			edits++
 		}
 	}
-	for _, n := range r.misfits {
-		misfits += n
+	for path, n := range r.misfits {
+		if misfits += n; !d.Start.File(path).Equal(b.history.File(d.landing.from, path)) {
+			return false
+		}
 	}
-	return d.landing != nil && d.landing.from == d.Start.Commit && 5*misfits <= edits
+	return 5*misfits <= edits
 }
 
 // land takes the result from the commit, as far as the steps account for it.

@@ -30,6 +30,8 @@ type redo struct {
 	misfits, doubts map[string]int
 	// original holds each file's first whole record ahead of any change to it.
 	original map[string]*session.View
+
+	gofmts map[string]string
 }
 
 type state struct {
@@ -45,10 +47,10 @@ func (s state) stale(path string) bool {
 
 func (r *redo) stale(path string) bool { return state{r.files, r.lost, r.caughtUp}.stale(path) }
 
-func redoSteps(start *history.Tree, steps []trace.Step) *redo {
+func (b *builder) redo(start *history.Tree, steps []trace.Step) *redo {
 	r := &redo{
 		files: start.Clone(), after: map[int]state{}, caughtUp: map[string]int{}, changed: map[string]bool{},
-		misfits: map[string]int{}, doubts: map[string]int{}, original: map[string]*session.View{},
+		misfits: map[string]int{}, doubts: map[string]int{}, original: map[string]*session.View{}, gofmts: b.gofmts,
 	}
 	stashed := false
 	for i, step := range steps {
@@ -157,9 +159,15 @@ func (r *redo) write(step trace.Step) {
 func (r *redo) gofmt() {
 	for path := range r.changed {
 		if file := r.files.File(path); file != nil && strings.HasSuffix(path, ".go") {
-			if text, err := format.Source(file.Data); err == nil {
-				r.files.SetText(path, string(text))
+			text, known := r.gofmts[string(file.Data)]
+			if !known {
+				text = string(file.Data)
+				if formatted, err := format.Source(file.Data); err == nil {
+					text = string(formatted)
+				}
+				r.gofmts[string(file.Data)], r.gofmts[text] = text, text
 			}
+			r.files.SetText(path, text)
 		}
 	}
 }

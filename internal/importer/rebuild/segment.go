@@ -60,6 +60,8 @@ type builder struct {
 	// previous is the last segment that was rebuilt, or nil.
 	previous *Segment
 
+	// These remember what is asked again for each candidate.
+	gofmts   map[string]string
 	squeezed map[*patch.File]string
 	changes  map[*gitrepo.Commit][]string
 }
@@ -67,7 +69,7 @@ type builder struct {
 func newBuilder(s Source) *builder {
 	return &builder{
 		history: s.History, trace: s.Trace, shots: matchShots(s),
-		squeezed: map[*patch.File]string{}, changes: map[*gitrepo.Commit][]string{},
+		gofmts: map[string]string{}, squeezed: map[*patch.File]string{}, changes: map[*gitrepo.Commit][]string{},
 	}
 }
 

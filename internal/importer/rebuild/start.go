@@ -122,11 +122,11 @@ func (b *builder) bestStart(d *draft, diff []byte) *history.Tree {
 			continue
 		}
 		seen[content.String()] = true
-		faults := ownWeight * redoSteps(tree, d.steps).faults()
+		faults := ownWeight * b.redo(tree, d.steps).faults()
 		if faults == 0 && best == nil && d.landing != nil && !d.landing.rewritten && diff == nil {
 			return tree
 		}
-		faults += earlierWeight * redoSteps(tree, earlier).faults()
+		faults += earlierWeight * b.redo(tree, earlier).faults()
 		if _, err := tree.Apply(diff); err != nil {
 			faults += diffWeight
 		}
@@ -155,7 +155,7 @@ func (b *builder) earlierViews(turn int) (views []trace.Step) {
 // mend gives a draft's start the uncommitted content that its records prove: a
 // file as it was first shown whole, or else the result with the edits taken back.
 func (b *builder) mend(d *draft, start *history.Tree) *history.Tree {
-	r := redoSteps(start, d.steps)
+	r := b.redo(start, d.steps)
 	faulty := slices.AppendSeq(slices.Collect(maps.Keys(r.misfits)), maps.Keys(r.doubts))
 	slices.Sort(faulty)
 	for _, path := range slices.Compact(faulty) {
@@ -169,7 +169,7 @@ func (b *builder) mend(d *draft, start *history.Tree) *history.Tree {
 		for _, text := range texts {
 			mended := start.Clone()
 			mended.SetText(path, text)
-			if again := redoSteps(mended, d.steps); again.faults() < r.faults() {
+			if again := b.redo(mended, d.steps); again.faults() < r.faults() {
 				start, r = mended, again
 			}
 		}

@@ -42,12 +42,13 @@ func wholeText(v *session.View, exact bool) string {
 // squeezed returns text without white space, which is all that most formatters move.
 func squeezed(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// alike reports whether two files differ in layout at most.
+// alike reports whether a rebuilt file differs from a true one in layout at most.
 func alike(a, b *patch.File) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return bytes.Equal(a.Data, b.Data) || squeezed(string(a.Data)) == squeezed(string(b.Data))
+	return bytes.Equal(a.Data, b.Data) || squeezed(string(a.Data)) == squeezed(string(b.Data)) ||
+		bytes.Contains(a.Data, []byte(censored)) && shows(&session.View{Line: 1, Text: string(a.Data), Whole: true}, string(b.Data))
 }
 
 // distance counts the lines in which two files differ.

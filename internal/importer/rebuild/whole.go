@@ -41,7 +41,7 @@ func Whole(s Source, given Given) (Segment, error) {
 		}
 		start := b.mend(d, commit)
 		vouched := given.Base != "" || given.Diff != nil
-		d.Start = Files{start, trust(vouched && len(commit.Changes(start)) == 0 && len(redoSteps(start, d.steps).misfits) == 0)}
+		d.Start = Files{start, trust(vouched && len(commit.Changes(start)) == 0 && len(b.redo(start, d.steps).misfits) == 0)}
 	}
 	if given.Diff != nil {
 		if err := b.applyGiven(d, given.Diff); err != nil {

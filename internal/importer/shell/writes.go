@@ -17,6 +17,8 @@ type Write struct {
 	Change  func(old string) string
 	Removes bool
 	MovesTo string
+	// CopyOf is the file that the content comes from, if any.
+	CopyOf string
 	// Perhaps marks a tool that often changes nothing, such as a generator.
 	Perhaps bool
 	// Formats marks a formatter, which is also Perhaps.
@@ -55,7 +57,7 @@ func (c Command) Writes() (writes []Write) {
 	case program == "mv", program == "tee", program == "chmod", program == "touch":
 		return append(writes, each(files, Write{})...)
 	case (program == "cp" || program == "ln") && len(files) > 1:
-		return append(writes, Write{Path: files[len(files)-1]})
+		return append(writes, Write{Path: files[len(files)-1], CopyOf: files[0].Text})
 	case program == "sed" || program == "gsed":
 		return append(writes, sedWrites(args)...)
 	case program == "perl" && len(files) > 1 && slices.ContainsFunc(args, func(w Word) bool { return inPlace.MatchString(w.Text) }):

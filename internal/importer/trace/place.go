@@ -34,7 +34,9 @@ func placeOf(calls []call, dir string, h *history.History) place {
 			p.then = h.Tree(h.Commits[i].ID)
 		}
 	}
-	exists := func(name string) bool { return h.Entry(h.Tip, name).Mode != 0 || h.Entry(p.then.Commit, name).Mode != 0 }
+	exists := func(name string) bool {
+		return h.Entry(h.Tip, name).Mode != 0 || h.Entry(p.then.Commit, name).Mode != 0
+	}
 	votes := map[string]int{p.root: 0}
 	for _, root := range h.Repo.WorkTrees() {
 		if within(p.root, root) {
@@ -115,6 +117,8 @@ func (p place) steps(c call) (steps []Step) {
 			view := *c.View
 			view.Path = name
 			return []Step{{View: &view}}
+		} else if !within(c.locate(c.View.Path), p.root) {
+			return []Step{{Outside: c.locate(c.View.Path)}}
 		}
 	case c.Command != "":
 		for _, command := range shell.Parse(c.Command, c.locate(cmp.Or(c.Dir, "."))) {
@@ -169,7 +173,11 @@ func (p place) command(c shell.Command, succeeded bool) (steps []Step) {
 		// A path that starts with a variable is most often a temporary one.
 		w.Perhaps = w.Perhaps || strings.HasPrefix(w.Path.Text, "**") && (c.Output != nil || c.Program() != "sed" && c.Program() != "perl")
 		if w.Path.Text = name; ok {
-			steps = append(steps, Step{Write: &w})
+			step := Step{Write: &w}
+			if from := cmp.Or(shell.Resolve(c.Dir, w.CopyOf), w.CopyOf); w.CopyOf != "" && succeeded && !within(from, p.root) && !scratch.MatchString(from) {
+				step.Outside = from
+			}
+			steps = append(steps, step)
 		}
 	}
 	var ok bool

@@ -50,6 +50,8 @@ type Step struct {
 	Head []string
 	// Foreign is a file in another project that the agent changed.
 	Foreign string
+	// Outside is a file elsewhere that the agent read, or that Write copies in.
+	Outside string
 }
 
 // Changes reports whether the step surely changes a file of the repository.
