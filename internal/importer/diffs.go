@@ -56,6 +56,13 @@ func worthKeeping(changes []patch.Change) []patch.Change {
 	})
 }
 
+func pathsOf(changes []patch.Change) (paths []string) {
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return paths
+}
+
 // leak names the first secret that a diff of these changes would hold. It cannot
 // be masked, since the diff would then lead to other files.
 func leak(changes []patch.Change, cleaner *scrub.Cleaner) string {

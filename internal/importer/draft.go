@@ -47,12 +47,13 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, unfit string) {
 			return nil, fmt.Sprintf("the log lacks the prompt of turn %d", turn)
 		}
 	}
-	conversation, cleaner := scrub.Clean(scrub.Excerpt(r.session, replayed), r.Trace.Root)
+	cleaner, stoodOn := r.cleaner(), cmp.Or(s.LostHead, s.Start.Commit)
+	conversation := cleaner.Session(scrub.Excerpt(r.session, replayed))
 	f := &fixtures.Fixture{
 		Base: cmp.Or(j.history.Anchor(s.Start.Commit), s.Start.Commit), ReplayFrom: s.First, Session: conversation,
 		Source: fixtures.Source{
 			Format: r.session.Format, Session: r.id, Model: r.Trace.Turn(s.Last).Model,
-			FirstTurn: s.First, LastTurn: s.Last, StartCommit: s.Start.Commit, ResultCommit: s.ResultCommit,
+			FirstTurn: s.First, LastTurn: s.Last, StartCommit: stoodOn, ResultCommit: s.ResultCommit,
 		},
 	}
 	if unfit := j.addDiffs(f, s, replayed, cleaner); unfit != "" {
@@ -60,16 +61,16 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, unfit string) {
 	}
 	f.Description = cleaner.Text(j.title(s, conversation))
 	d = &draft{fixture: f, cleaner: cleaner, terms: checks.Fair(solution, told(f)), Case: Case{
-		Source: r.path, FirstTurn: s.First, LastTurn: s.Last, StartCommit: s.Start.Commit, ResultCommit: s.ResultCommit,
+		Source: r.path, FirstTurn: s.First, LastTurn: s.Last, StartCommit: stoodOn, ResultCommit: s.ResultCommit,
 		Tree: fixtures.Estimated, Notes: s.Notes,
 	}}
 	if s.Start.Trust == fixtures.Verified && s.Final.Trust == fixtures.Verified {
 		d.Tree = fixtures.Verified
 	}
-	var changed []string
-	for _, change := range solution {
-		changed = append(changed, change.Path)
+	if dirty := pathsOf(worthKeeping(j.history.Tree(s.Start.Commit).Changes(s.Start.Tree))); dirty != nil && s.LostHead == "" {
+		d.Notes = append(d.Notes, "start.diff holds uncommitted changes to "+words.List(dirty, 3))
 	}
+	changed := pathsOf(solution)
 	d.changesTests = slices.ContainsFunc(changed, check.Restores(nil))
 	// Tests that ran only in other turns are better than none.
 	if d.mined = checks.Mine(r.Trace.Steps(s.First, s.Last), s.Final.Tree, changed); d.mined == nil && !onlyProse(changed) {

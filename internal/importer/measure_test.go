@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -38,18 +37,18 @@ func publicClone(t *testing.T) *history.History {
 
 func importUntried(t *testing.T, h *history.History, path string, perSession int) Report {
 	t.Helper()
-	report, err := Import(context.Background(), Options{Sessions: []string{path}, Repo: h.Repo.Root(), Out: t.TempDir(), NoVerify: true, PerSession: perSession})
+	report, err := Import(t.Context(), Options{Sessions: []string{path}, Repo: h.Repo.Root(), Out: t.TempDir(), NoVerify: true, PerSession: perSession})
 	must(t, err)
 	return report
 }
 
 func TestMeasureYield(t *testing.T) {
 	h, dir := publicClone(t), t.TempDir()
-	files, err := h.Repo.Files(publishedBranch)
+	stored, err := h.Repo.Files(publishedBranch)
 	must(t, err)
 	// A session is stored again at each commit, and its longest copy is whole.
 	longest, changing := map[string]int{}, map[string]bool{}
-	for _, entry := range files {
+	for _, entry := range stored {
 		if filepath.Base(entry.Path) != "full.jsonl" {
 			continue
 		}
@@ -170,11 +169,4 @@ func count(yes bool) int {
 		return 1
 	}
 	return 0
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

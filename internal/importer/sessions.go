@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/formats"
 	"replaybench/fixtures/session"
 	"replaybench/internal/importer/rebuild"
+	"replaybench/internal/importer/scrub"
 	"replaybench/internal/importer/trace"
 	"replaybench/internal/snapshot"
 	"replaybench/internal/words"
@@ -21,6 +23,8 @@ type recording struct {
 	rebuild.Source
 	path, id string
 	session  *session.Session
+	// cleaner reads the whole session, so it is made only if a case needs it.
+	cleaner func() *scrub.Cleaner
 }
 
 // draftAll reads the sessions one at a time, and returns their new cases.
@@ -71,6 +75,7 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 	r := &recording{
 		Source: rebuild.Source{History: j.history, Trace: t, Snapshots: snapshot.List(j.history.Repo, s.ID)},
 		path:   path, id: identity(s, t.Turn(1).Prompt), session: s,
+		cleaner: sync.OnceValue(func() *scrub.Cleaner { return scrub.NewCleaner(s, t.Root) }),
 	}
 	segments, err := j.segments(r)
 	if err != nil {
@@ -118,8 +123,6 @@ func (j *job) segments(r *recording) ([]rebuild.Segment, error) {
 		return nil, fmt.Errorf("--diff: %s does not apply to %w; name the commit that it starts from with --base", j.Diff, err)
 	case err != nil:
 		segment = rebuild.Segment{Turns: rebuild.Turns{First: 1, Last: len(r.Trace.Turns)}, Unfit: "the diff in its log does not apply to " + err.Error()}
-	case segment.Unfit == "" && len(segment.Start.Changes(segment.Final.Tree)) == 0 && len(segment.Notes) < 2:
-		return nil, nil
 	}
 	return []rebuild.Segment{segment}, nil
 }

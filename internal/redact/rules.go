@@ -86,7 +86,7 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 // its time, and lets a secret end at punctuation, as it does in a sentence.
 func (r *rule) adapted() string {
 	const leadIn, ending = `[\w.-]{0,50}?`, `(?:[\x60'"\s;]|\\[nr]|$)`
-	inProse := `(?:\W|$)`
+	inProse := `(?:[^\w(]|$)`
 	if r.ID == genericRule {
 		inProse = `(?:[\x60'"\s;,&]|\\[nr]|$)`
 	}

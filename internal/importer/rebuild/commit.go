@@ -56,7 +56,7 @@ func (b *builder) landing(first, last int) *landing {
 			continue
 		}
 		h := b.holding(w, c.ID)
-		if !h.enough() || (late(c) || end.IsZero()) && b.holdsLater(c, last) {
+		if !h.enough() || b.holdsLater(c, last) {
 			continue
 		}
 		if best == nil || late(best) && !late(c) || late(best) == late(c) && (h.sum() > most || h.sum() == most && history.Parent(c) == best.ID) {
@@ -68,7 +68,9 @@ func (b *builder) landing(first, last int) *landing {
 	}
 	l := &landing{to: best.ID}
 	for c := best; c != nil; c = b.history.Commit(l.from) {
-		if c != best && (len(c.Parents) > 1 || c.Authored.Before(begin.Add(-slack)) || !b.advances(c, w) && (begin.IsZero() || !b.touches(c, w))) {
+		// After a rebase, a parent may be someone else's change to the same files.
+		own := len(c.Parents) < 2 && !c.Authored.Before(begin.Add(-slack)) && (b.advances(c, w) || b.touches(c, w) && b.byAgent(c))
+		if c != best && !own {
 			break
 		}
 		amended := c.Committed.Sub(c.Authored) > slack && c.Committed.After(b.trace.Turn(last).End.Add(slack))
@@ -77,10 +79,12 @@ func (b *builder) landing(first, last int) *landing {
 	return l
 }
 
-// holdsLater reports whether a commit was amended with the work of a later turn.
+// holdsLater reports whether a commit also holds the work of a later turn.
 func (b *builder) holdsLater(c *gitrepo.Commit, turn int) bool {
-	for turn = b.nextChange(turn); turn > 0 && !b.trace.Turn(turn).Start.After(c.Committed); turn = b.nextChange(turn) {
-		if w := workOf(b.trace.Turn(turn).Steps); b.advances(c, w) && b.holding(w, c.ID).enough() {
+	for turn = b.nextChange(turn); turn > 0 && !b.trace.Turn(turn).Start.Truncate(time.Second).After(c.Committed); turn = b.nextChange(turn) {
+		w := workOf(b.trace.Turn(turn).Steps)
+		begin, _ := b.span(turn, turn)
+		if b.advances(c, w) && b.holding(w, c.ID).enough() || b.hasWrites(c, w) && !c.Authored.Before(begin.Truncate(time.Second)) {
 			return true
 		}
 	}
@@ -93,10 +97,14 @@ func (b *builder) carriesWrites(c *gitrepo.Commit, w work, last int) bool {
 	if len(c.Parents) > 1 || !b.hasWrites(c, w) {
 		return false
 	}
-	during := func(t trace.Turn) bool {
+	return b.byAgent(c) || len(w.lines) == 0 && c.Authored.Sub(b.trace.Turn(last).End).Abs() < time.Hour
+}
+
+// byAgent reports whether a commit was made during a turn that ran "git commit".
+func (b *builder) byAgent(c *gitrepo.Commit) bool {
+	return slices.ContainsFunc(b.trace.Turns, func(t trace.Turn) bool {
 		return t.Has(shell.Commits) && !c.Authored.Before(t.Start.Add(-slack)) && c.Authored.Before(t.End.Add(slack))
-	}
-	return slices.ContainsFunc(b.trace.Turns[last-1:], during) || len(w.lines) == 0 && c.Authored.Sub(b.trace.Turn(last).End).Abs() < time.Hour
+	})
 }
 
 // committedBetween returns, oldest first, the commits that were begun by the

@@ -110,10 +110,8 @@ func (b *builder) land(d *draft, r *redo) {
 	if d.Start.Trust == fixtures.Verified {
 		return
 	}
-	switch dirty := from.Changes(d.Start.Tree); {
-	case !sameLine:
-	case len(dirty) > 0:
-		d.Notes = append(d.Notes, "it began with uncommitted changes, which are rebuilt from the log")
+	switch {
+	case !sameLine, len(from.Changes(d.Start.Tree)) > 0:
 	case r.faults() > 0 || !explained:
 		d.Notes = append(d.Notes, "some files were changed outside the log, before or during these turns")
 	case d.landing.rewritten && !seenWhole(r, d.Start.Tree, final):
@@ -141,33 +139,4 @@ func lostFiles(s state) (names []string) {
 		}
 	}
 	return names
-}
-
-// midway returns the files after a turn that is not the last. A file that no
-// later step changes is as the result has it.
-func (d *draft) midway(at state, turn int) Files {
-	later := slices.DeleteFunc(slices.Clone(d.steps), func(s trace.Step) bool { return s.Turn <= turn || s.Write != nil && s.Write.Formats })
-	earlier := slices.DeleteFunc(slices.Clone(d.steps), func(s trace.Step) bool { return s.Turn > turn || s.Write != nil && s.Write.Formats })
-	if lastChange(later) < 0 && lastChange(earlier) >= 0 {
-		return d.Final
-	}
-	if confirmed := d.ResultCommit != "" || d.Final.Trust == fixtures.Verified; !confirmed {
-		if len(lostFiles(at)) > 0 {
-			return Files{}
-		}
-		return Files{at.files, fixtures.Estimated}
-	}
-	files := d.Start.Clone()
-	for _, change := range d.Start.Changes(d.Final.Tree) {
-		switch path := change.Path; {
-		case !touchedBy(earlier, path):
-		case !touchedBy(later, path), alike(at.files.File(path), change.New):
-			files.Set(path, change.New)
-		case at.stale(path):
-			return Files{}
-		default:
-			files.Set(path, at.files.File(path))
-		}
-	}
-	return Files{files, fixtures.Estimated}
 }

@@ -38,6 +38,9 @@ type Segment struct {
 	// After holds the files after each turn but the last.
 	After        map[int]Files
 	ResultCommit string
+	// LostHead is the commit that the user stood on, where the clone no longer has
+	// it. Start.Commit is then one of its ancestors.
+	LostHead string
 	// Notes say what is uncertain, and why.
 	Notes []string
 	// Unfit, if set, says why the segment makes no case.

@@ -12,7 +12,13 @@ import (
 )
 
 // shots are the files at the two ends of a turn.
-type shots struct{ start, end Files }
+type shots struct{ start, end shot }
+
+// A shot is a snapshot's files, and the commit that was checked out.
+type shot struct {
+	Files
+	head string
+}
 
 func (s *shots) changes() bool { return len(s.start.Changes(s.end.Tree)) > 0 }
 
@@ -21,38 +27,33 @@ func (s *shots) changes() bool { return len(s.start.Changes(s.end.Tree)) > 0 }
 func matchShots(s Source) map[int]*shots {
 	matched := map[int]*shots{}
 	turns := s.Trace.Turns
-	// Each turn's start is the last one taken ahead of the agent's first word.
-	starts := make([]int, len(turns)+1)
 	for i, turn := range turns {
-		starts[i] = -1
-		for at, shot := range s.Snapshots {
-			if !shot.End && shot.Time.Before(turn.Answered) && (i == 0 || shot.Time.After(turns[i-1].Answered)) {
-				starts[i] = at
+		// The start is the last one taken ahead of the model's first word.
+		var start, end *snapshot.Snapshot
+		for at := range s.Snapshots {
+			switch taken := &s.Snapshots[at]; {
+			case i > 0 && taken.Time.Before(turns[i-1].Answered), i+1 < len(turns) && taken.Time.After(turns[i+1].Answered):
+			case taken.Time.Before(turn.Answered):
+				if !taken.End {
+					start = taken
+				}
+			case taken.Time.Before(lastStep(turn)):
+			case end == nil, end.End && taken.End && s.Snapshots[at-1].End:
+				end = taken
 			}
 		}
-	}
-	starts[len(turns)] = -1
-	for i, turn := range turns {
-		if starts[i] < 0 {
+		if start == nil || end == nil || turn.Has(shell.Switches, shell.Merges) {
 			continue
 		}
-		start, end := filesOf(s.History, s.Snapshots[starts[i]]), Files{}
-		for _, shot := range s.Snapshots[starts[i]+1:] {
-			if i+1 < len(turns) && shot.Time.After(turns[i+1].Answered) {
-				break
-			}
-			if shot.End && !shot.Time.Before(lastStep(turn)) {
-				end = filesOf(s.History, shot)
-			} else if !shot.End && !end.Known() && !shot.Time.Before(lastStep(turn)) {
-				// An interrupted turn has no end of its own.
-				end = Files{filesOf(s.History, shot).Tree, fixtures.Estimated}
-			}
-			if !shot.End && end.Known() {
-				break
-			}
+		pair := &shots{read(s.History, start), read(s.History, end)}
+		if !end.End {
+			// An interrupted turn has only the next one's start.
+			pair.end.Trust = fixtures.Estimated
 		}
-		if start.Known() && end.Known() && !turn.Has(shell.Switches, shell.Merges) && showsEdits(turn, start, end) {
-			matched[turn.Number] = &shots{start, end}
+		// Edits that change nothing were made in another work tree than the hook saw.
+		edits := slices.ContainsFunc(turn.Steps, func(s trace.Step) bool { return s.Edit != nil })
+		if pair.start.Known() && pair.end.Known() && (!edits || pair.changes()) {
+			matched[turn.Number] = pair
 		}
 	}
 	return matched
@@ -65,30 +66,25 @@ func lastStep(turn trace.Turn) time.Time {
 	return turn.Steps[len(turn.Steps)-1].Time
 }
 
-// showsEdits is false if the agent edited another work tree than the hook saw.
-func showsEdits(turn trace.Turn, start, end Files) bool {
-	return !slices.ContainsFunc(turn.Steps, func(s trace.Step) bool { return s.Edit != nil }) || len(start.Changes(end.Tree)) > 0
-}
-
-// filesOf returns a snapshot's files, laid over the commit that the user stood
-// on if that is still there.
-func filesOf(h *history.History, shot snapshot.Snapshot) Files {
-	changed, err := shot.Read()
-	if err != nil || shot.Base != "" && h.Commit(shot.Base) == nil {
-		return Files{}
+// read returns a snapshot's files, laid over the commit that the user stood on if
+// that is still there.
+func read(h *history.History, taken *snapshot.Snapshot) shot {
+	changed, err := taken.Read()
+	if err != nil || taken.Base != "" && h.Commit(taken.Base) == nil {
+		return shot{}
 	}
-	files := h.Tree(shot.Base)
+	files := h.Tree(taken.Base)
 	for path, file := range changed {
 		files.Set(path, file)
 	}
-	if h.Anchor(shot.Head) != "" {
-		head := h.Tree(shot.Head)
+	if h.Anchor(taken.Head) != "" {
+		head := h.Tree(taken.Head)
 		for _, change := range head.Changes(files) {
 			head.Set(change.Path, change.New)
 		}
 		files = head
 	}
-	return Files{files, trust(len(shot.Omitted) == 0)}
+	return shot{Files{files, trust(len(taken.Omitted) == 0)}, taken.Head}
 }
 
 // lastOfShots returns the last turn that changes files ahead of a commit, or of
@@ -96,7 +92,7 @@ func filesOf(h *history.History, shot snapshot.Snapshot) Files {
 func (b *builder) lastOfShots(first, limit int) (last int) {
 	for turn := first; turn <= limit; turn++ {
 		s := b.shots[turn]
-		if s == nil || turn > first && (s.start.Commit != b.shots[first].start.Commit || len(b.shots[turn-1].end.Changes(s.start.Tree)) > 0) {
+		if s == nil || turn > first && (s.start.head != b.shots[first].start.head || len(b.shots[turn-1].end.Changes(s.start.Tree)) > 0) {
 			break
 		}
 		if s.changes() {
@@ -109,27 +105,26 @@ func (b *builder) lastOfShots(first, limit int) (last int) {
 // fromShots returns a segment with the files that snapshots give.
 func (b *builder) fromShots(turns Turns) Segment {
 	segment := Segment{Turns: turns, After: map[int]Files{}}
-	for turn := turns.First; turn <= turns.Last; turn++ {
-		s := b.shots[turn]
-		if s == nil {
-			continue
-		}
-		if turn == turns.First {
-			segment.Start = s.start
-		}
-		if turn < turns.Last {
-			segment.After[turn] = s.end
-		} else {
-			segment.Final = s.end
+	for turn := turns.First; turn < turns.Last; turn++ {
+		if s := b.shots[turn]; s != nil {
+			segment.After[turn] = s.end.Files
 		}
 	}
-	if segment.Start.Known() && segment.Final.Known() {
-		if segment.Final.Commit != segment.Start.Commit {
-			segment.ResultCommit = segment.Final.Commit
-		}
-		if segment.Start.Trust != fixtures.Verified || segment.Final.Trust != fixtures.Verified {
-			segment.Notes = append(segment.Notes, "a snapshot left out a large file, or was taken only at the next prompt")
-		}
+	first, last := b.shots[turns.First], b.shots[turns.Last]
+	if first == nil {
+		return segment
+	}
+	if segment.Start = first.start.Files; first.start.head != first.start.Commit {
+		segment.LostHead = first.start.head
+	}
+	if last == nil {
+		return segment
+	}
+	if segment.Final = last.end.Files; last.end.head != first.start.head {
+		segment.ResultCommit = last.end.head
+	}
+	if segment.Start.Trust != fixtures.Verified || segment.Final.Trust != fixtures.Verified {
+		segment.Notes = append(segment.Notes, "a snapshot left out a large file, or was taken only at the next prompt")
 	}
 	return segment
 }

@@ -2,6 +2,7 @@ package rebuild
 
 import (
 	"fmt"
+	"maps"
 
 	"replaybench/fixtures"
 )
@@ -33,7 +34,7 @@ func Whole(s Source, given Given) (Segment, error) {
 	}
 	switch {
 	case shot.Start.Known() && (given.Base == "" || given.Base == shot.Start.Commit):
-		d.Start = shot.Start
+		d.Start, d.LostHead = shot.Start, shot.LostHead
 	default:
 		commit := b.history.Tree(given.Base)
 		if given.Base == "" {
@@ -49,6 +50,9 @@ func Whole(s Source, given Given) (Segment, error) {
 		}
 	}
 	b.conclude(d)
+	if d.Unfit == "" && d.Start == shot.Start {
+		maps.Copy(d.After, shot.After)
+	}
 	if d.Unfit != "" && given.Base != "" {
 		d.Unfit = fmt.Sprintf("its edits do not fit commit %.7s; check --base, or give the result with --diff", given.Base)
 	}

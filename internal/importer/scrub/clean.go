@@ -24,21 +24,28 @@ type Cleaner struct {
 	environment secrets.Set
 }
 
-// Clean returns a cleaned copy of a session whose repository lay at root. A
-// secret that is recognised in one place is removed from all.
-func Clean(s *session.Session, root string) (*session.Session, *Cleaner) {
+// NewCleaner learns the secrets of a session whose repository lay at root. One
+// that is recognised in any place is removed from all.
+func NewCleaner(s *session.Session, root string) *Cleaner {
 	c := &Cleaner{root: spellings(root), environment: secrets.FromEnvironment()}
+	seen := map[string]bool{}
 	rewrite(s, func(name, text string, _ bool) string {
-		if name != "" {
+		if name != "" && !strings.ContainsAny(text, " \n") {
 			text = name + `="` + text + `"`
 		}
-		c.found = append(c.found, redact.Find(text)...)
+		if !seen[text] {
+			seen[text], c.found = true, append(c.found, redact.Find(text)...)
+		}
 		return ""
 	})
 	slices.SortFunc(c.found, func(a, b redact.Finding) int { return strings.Compare(a.Secret, b.Secret) })
 	c.found = slices.CompactFunc(c.found, func(a, b redact.Finding) bool { return a.Secret == b.Secret })
 	slices.SortStableFunc(c.found, func(a, b redact.Finding) int { return len(b.Secret) - len(a.Secret) })
+	return c
+}
 
+// Session returns a cleaned copy of the session, or of an excerpt from it.
+func (c *Cleaner) Session(s *session.Session) *session.Session {
 	clean := rewrite(s, func(_, text string, bulky bool) string {
 		if text = c.known(text); bulky {
 			return trim(text)
@@ -46,7 +53,7 @@ func Clean(s *session.Session, root string) (*session.Session, *Cleaner) {
 		return text
 	})
 	moveToRoot(clean)
-	return clean, c
+	return clean
 }
 
 // Text cleans further text, such as a commit's subject.
