@@ -22,6 +22,7 @@ func TestASessionIsCutAtCommitsAndKeepsItsContext(t *testing.T) {
 	s.prompt("push what we have")
 	s.claim("git push", "")
 	s.prompt("and b too")
+	s.read("b")
 	s.edit("b", "beta one", "beta two")
 	s.prompt("commit that")
 	s.run("git commit -qam 'Count up to two'")
@@ -94,6 +95,16 @@ func TestTheResultIsOnlyTheAgentsWork(t *testing.T) {
 	if !strings.Contains(c.Notes[0], "leaves out changes to diary") {
 		t.Errorf("got notes %q", c.Notes)
 	}
+}
+
+func TestAScratchFileAfterTheCommitDoesNotHideIt(t *testing.T) {
+	s := newStory(t, files{"a": "one\n"})
+	s.prompt("change a and open a pull request")
+	s.edit("a", "one", "the second")
+	s.run("git commit -qam Second")
+	s.edit("body.md", "", "About this change\n")
+	s.run("rm body.md")
+	s.cases("1-1 verified")
 }
 
 func TestAFormatterIsNoDifference(t *testing.T) {

@@ -24,6 +24,7 @@ func TestMine(t *testing.T) {
 		`GOCACHE=/tmp/c timeout 60 go test -v -run 'X|Y' ./a/ -count=1 2>&1 | tail -20`: "[[go test ./a]]",
 		`gofmt -w . && go build ./a && go test ./a ./gone && go test ./b && git push`:   "[[go test ./a ./b go build ./...]]",
 		`go test ./a; go test -race ./...`:                                              "[[go test ./...]]",
+		`go test ./a/a.go; go test ./b ./b/...`:                                         "[[go test ./a ./b/...]]",
 		`cd a && go test -tags=slow`:                                                    "[[go test -tags slow ./a]]",
 		`go test -exec ./b -tags "x; rm y" ./a/../../up ./a`:                            "[[go test ./a]]",
 		`gotestsum --format dots`:                                                       "[[go test ./...]]",

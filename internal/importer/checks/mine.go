@@ -32,11 +32,12 @@ func Mine(steps []trace.Step, result *history.Tree, changed []string) []Choice {
 			continue
 		}
 		at := slices.IndexFunc(found, func(other bare) bool { return other.dir == b.dir && slices.Equal(other.words, b.words) })
-		if at < 0 {
+		switch {
+		case at < 0:
 			found = append(found, b)
-		} else if len(b.targets) == 0 || len(found[at].targets) == 0 {
+		case len(b.targets) == 0 || len(found[at].targets) == 0:
 			found[at].targets = nil
-		} else {
+		default:
 			found[at].targets = append(found[at].targets, b.targets...)
 		}
 	}
@@ -47,9 +48,7 @@ func Mine(steps []trace.Step, result *history.Tree, changed []string) []Choice {
 	for _, b := range found {
 		at := slices.Index(groups, b.family+" "+b.dir)
 		// A task runner only wraps one of the other commands.
-		if b.family == "task" && len(choices) > 0 {
-			at = 0
-		} else if at < 0 && len(groups) > 0 && strings.HasPrefix(groups[0], "task ") {
+		if at < 0 && len(groups) > 0 && (b.family == "task" || strings.HasPrefix(groups[0], "task ")) {
 			at = 0
 		}
 		if at < 0 {
@@ -82,10 +81,12 @@ func (b *bare) locate(result *history.Tree, changed []string) bool {
 }
 
 func (b bare) String() string {
-	targets := slices.Compact(slices.Sorted(slices.Values(b.targets)))
-	if slices.Contains(targets, "./...") {
-		targets = []string{"./..."}
-	}
+	targets := slices.DeleteFunc(sortedSet(b.targets), func(target string) bool {
+		return slices.ContainsFunc(b.targets, func(wider string) bool {
+			dir, isTree := strings.CutSuffix(wider, "...")
+			return isTree && wider != target && strings.HasPrefix(target+"/", dir)
+		})
+	})
 	command := strings.Join(slices.Concat(b.words, targets), " ")
 	if b.dir != "." {
 		return "cd ./" + b.dir + " && " + command

@@ -51,7 +51,9 @@ func (b *builder) landing(first, last int) *landing {
 	late := func(c *gitrepo.Commit) bool { return !end.IsZero() && c.Committed.After(deadline.Add(slack)) }
 	var best *gitrepo.Commit
 	var most int
-	for _, c := range b.committedBetween(end, deadline) {
+	// The turn may go on after its commit, as with a scratch file for a pull request.
+	since, _ := b.span(max(first, b.lastChanging(last)), last)
+	for _, c := range b.committedBetween(since, deadline) {
 		if best != nil && !late(best) && late(c) || !b.advances(c, w) && !b.carriesWrites(c, w, last) {
 			continue
 		}
@@ -77,6 +79,14 @@ func (b *builder) landing(first, last int) *landing {
 		l.from, l.rewritten = history.Parent(c), l.rewritten || amended
 	}
 	return l
+}
+
+// lastChanging returns the last turn up to this one that changes files, or 0.
+func (b *builder) lastChanging(turn int) int {
+	for turn > 0 && !b.trace.Turn(turn).Changes() {
+		turn--
+	}
+	return turn
 }
 
 // holdsLater reports whether a commit also holds the work of a later turn.

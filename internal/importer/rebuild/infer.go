@@ -102,7 +102,7 @@ func (b *builder) land(d *draft, r *redo) {
 		}
 	}
 	d.ResultCommit, d.Final = d.landing.to, Files{final, trust(len(final.Changes(to)) == 0)}
-	if others := append(foreign, kept...); len(others) > 0 {
+	if others := slices.Concat(foreign, kept); len(others) > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("the result leaves out changes to %s that are in commit %.7s and not in the log", words.List(others, 3), to.Commit))
 	} else if !sameLine {
 		d.Notes = append(d.Notes, fmt.Sprintf("commit %.7s has another parent than the starting commit, so only its changes are taken", to.Commit))

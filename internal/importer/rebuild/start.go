@@ -2,12 +2,9 @@ package rebuild
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"replaybench/fixtures/session"
-	"replaybench/internal/edits"
 	"replaybench/internal/gitrepo"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/shell"
@@ -33,19 +30,8 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 	if d.landing != nil && !d.landing.rewritten {
 		trees = append(trees, b.history.Tree(d.landing.from))
 	}
-	before := b.trace.Steps(1, d.First)
-	if at := slices.IndexFunc(b.trace.Turn(d.First).Steps, trace.Step.Changes); at >= 0 {
-		before = before[:len(before)-len(b.trace.Turn(d.First).Steps)+at]
-	}
-	moved := false
-	for _, step := range slices.Backward(before) {
-		for _, id := range slices.Backward(step.Head) {
-			add(id)
-		}
-		if moved = moves(step) || step.Role == shell.Commits; moved || step.Changes() {
-			break
-		}
-	}
+	printed, moved := b.printedHeads(d.First)
+	add(printed...)
 	if b.previous != nil {
 		add(b.previous.ResultCommit)
 	} else if !moved {
@@ -73,6 +59,24 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 		}
 	}
 	return append(trees, b.history.Tree(b.history.Tip))
+}
+
+// printedHeads returns, newest first, the ids that git printed for HEAD just ahead
+// of a turn's first change, and whether HEAD is known to have moved by then.
+func (b *builder) printedHeads(turn int) (ids []string, moved bool) {
+	own := b.trace.Turn(turn).Steps
+	if at := slices.IndexFunc(own, trace.Step.Changes); at >= 0 {
+		own = own[:at]
+	}
+	for _, step := range slices.Backward(append(b.trace.Steps(1, turn-1), own...)) {
+		for _, id := range slices.Backward(step.Head) {
+			ids = append(ids, id)
+		}
+		if moved = moves(step) || step.Role == shell.Commits; moved || step.Changes() {
+			break
+		}
+	}
+	return ids, moved
 }
 
 // carried returns the files with the work that the previous segment left
@@ -150,54 +154,4 @@ func (b *builder) earlierViews(turn int) (views []trace.Step) {
 		}
 	}
 	return views
-}
-
-// mend gives a draft's start the uncommitted content that its records prove: a
-// file as it was first shown whole, or else the result with the edits taken back.
-func (b *builder) mend(d *draft, start *history.Tree) *history.Tree {
-	r := b.redo(start, d.steps)
-	faulty := slices.AppendSeq(slices.Collect(maps.Keys(r.misfits)), maps.Keys(r.doubts))
-	slices.Sort(faulty)
-	for _, path := range slices.Compact(faulty) {
-		var texts []string
-		if v := r.original[path]; v != nil && !strings.Contains(v.Text, censored) && (r.changed[path] || start.File(path) == nil) {
-			texts = append(texts, wholeText(v, false))
-		}
-		if d.landing != nil {
-			texts = append(texts, undone(b.history.Tree(d.landing.to), d.steps, path)...)
-		}
-		for _, text := range texts {
-			mended := start.Clone()
-			mended.SetText(path, text)
-			if again := b.redo(mended, d.steps); again.faults() < r.faults() {
-				start, r = mended, again
-			}
-		}
-	}
-	return start
-}
-
-// undone returns a file of the result as it was ahead of the edits, if they can
-// be taken back.
-func undone(result *history.Tree, steps []trace.Step, path string) []string {
-	for _, step := range slices.Backward(steps) {
-		if !step.Changes() || !step.Touches(path) {
-			continue
-		}
-		if step.Edit == nil || !slices.Contains([]session.EditOp{session.EditReplace, session.EditPatch, session.EditDiff}, step.Edit.Op) {
-			return nil
-		}
-		back := *step.Edit
-		back.Old, back.New, back.Hunks = back.New, back.Old, slices.Clone(back.Hunks)
-		for i, h := range back.Hunks {
-			back.Hunks[i].Old, back.Hunks[i].New = h.New, h.Old
-		}
-		if edits.Apply(editable{result}, back) != nil {
-			return nil
-		}
-	}
-	if file := result.File(path); file != nil {
-		return []string{string(file.Data)}
-	}
-	return nil
 }

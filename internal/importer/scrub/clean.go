@@ -67,7 +67,8 @@ func (c *Cleaner) known(text string) string {
 	return redact.Personal(text)
 }
 
-// Secret returns the kind of a secret that text holds, or "".
+// Secret returns the kind of a secret that text holds, or "". Without scan it looks
+// only for those that it already knows.
 func (c *Cleaner) Secret(text string, scan bool) string {
 	found := c.found
 	if scan {

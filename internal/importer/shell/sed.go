@@ -53,7 +53,7 @@ func sedWrites(args []Word) []Write {
 
 // substitution returns what one s command does to a line, or nil for any other script.
 func substitution(script string, extended bool) func(line string) string {
-	if len(script) < 4 || script[0] != 's' || !strings.Contains("/|#,@:!", script[1:2]) {
+	if len(script) < 4 || script[0] != 's' || !strings.ContainsAny(script[1:2], "/|#,@:!") {
 		return nil
 	}
 	parts, delimiter := []string{""}, script[1]

@@ -98,7 +98,7 @@ func FuzzParse(f *testing.F) {
 		for _, c := range Parse(script, "/r") {
 			c.Role()
 			for _, w := range c.Writes() {
-				if w.Change != nil && (w.Removes || w.MovesTo != "" || w.Change("a\n") != w.Change("a\n")) {
+				if w.Change != nil && (w.Removes || w.MovesTo != "" || w.Change(script) != w.Change(strings.Clone(script))) {
 					t.Errorf("%q gives a write of two minds", script)
 				}
 			}

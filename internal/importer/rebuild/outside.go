@@ -1,0 +1,30 @@
+package rebuild
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"replaybench/internal/importer/shell"
+)
+
+// pointsOutside matches a prompt that sends the agent to fetch its task.
+var pointsOutside = regexp.MustCompile(`(?i)https?://|#\d|\b(?:PRs?|pull request|comments?|reviews?|reviewers?|feedback|issues?|tickets?|CI|checks|workflow run|[A-Z]{2,}-\d+)\b`)
+
+// needsOutside says why a replay would lack what the recording had, or returns "".
+func (b *builder) needsOutside(turns Turns) string {
+	steps := b.trace.Steps(turns.First, turns.Last)
+	last := lastChange(steps)
+	for i, step := range steps {
+		switch prompt := b.trace.Turn(step.Turn).Prompt; {
+		case step.Foreign != "":
+			return fmt.Sprintf("turn %d also edits %s, which is outside the repository", step.Turn, path.Base(step.Foreign))
+		case step.Outside != "" && (step.Write != nil || i < last && strings.Contains(prompt, path.Join(path.Base(path.Dir(step.Outside)), path.Base(step.Outside)))):
+			return fmt.Sprintf("turn %d needs %s, which is outside the repository", step.Turn, path.Base(step.Outside))
+		case step.Role == shell.Consults && i < last && pointsOutside.MatchString(prompt):
+			return fmt.Sprintf("turn %d works from outside input, such as review comments or a web page, which a replay cannot fetch", step.Turn)
+		}
+	}
+	return ""
+}
