@@ -8,7 +8,7 @@ import (
 
 var (
 	homeFolder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\w./~-]|\\[nt]|file://)(?:(?:/var|/mnt/[a-z]|/[a-z])?/(?:home|Users)/[\w.@-]*\w|/root\b|[A-Za-z]:[\\/]+Users[\\/]+[\w.@-]*\w)`)
+		return regexp.MustCompile(`(^|[^\w./~-]|\\[nt]|://)(?:(?:/var|/export|/mnt/[a-z]|/[a-z]|/System/Volumes/Data)?/(?:home|Users)/[\w.@-]*\w|/root\b|[A-Za-z]:[\\/]+Users[\\/]+[\w.@-]*\w)`)
 	})
 	// dashedHome is a home folder as agents spell it in the names of their own folders.
 	dashedHome = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([/\\](?:[A-Z]-|-)?-(?:home|Users)-)[\w.]+`) })

@@ -90,6 +90,7 @@ func TestPersonal(t *testing.T) {
 		`C:\Users\ann\x and "C:\\Users\\ann\\x"`:                             `~\x and "~\\x"`,
 		"file:///home/ann/a /root/b":                                         "file://~/a ~/b",
 		"~/.claude/projects/-Users-ann-src/a":                                "~/.claude/projects/-Users-user-src/a",
+		"unix:///Users/ann/s /System/Volumes/Data/Users/ann/x":               "unix://~/s ~/x",
 		"Ann <ann.lee@corp.io>":                                              "Ann <[e-mail]>",
 		"src/home/page.tsx /rooted git@host.io:a/b lib@v1.2.3 a@example.com": "",
 	} {

@@ -32,8 +32,8 @@ func TestMine(t *testing.T) {
 		`npm run test:unit; npm run deploy; npx vitest src/a.test.ts`:                   "[[npm run test:unit npx --no-install vitest run]]",
 		`uv run pytest -x tests/test_x.py::test_a -k "a and b"`:                         "[[python3 -m pytest tests/test_x.py]]",
 		`cargo test -p core parse -- --nocapture`:                                       "[[cargo test -p core]]",
-		`make clean test -j4 CC=evil`:                                                   "[[make test]]",
-		`mise run test; go vet ./a`:                                                     "[[mise run test go vet ./...]]",
+		`make clean test -j4 CC=evil`:                                                   "[[make test go test ./a]]",
+		`mise run test; go vet ./a`:                                                     "[[go test ./a mise run test go vet ./...]]",
 		`sh ./test.sh`:                                                                  "[[sh test.sh]]",
 		`make deploy; go run .; npm publish; sh run-tests.sh; cd other && make test`:    "[]",
 	} {

@@ -41,6 +41,9 @@ func Mine(steps []trace.Step, result *history.Tree, changed []string) []Choice {
 			found[at].targets = append(found[at].targets, b.targets...)
 		}
 	}
+	if b, ok := unwrapped(found, result, changed); ok {
+		found = append(found, b)
+	}
 	slices.SortStableFunc(found, func(a, b bare) int { return cmp.Or(cmp.Compare(a.rank, b.rank), len(a.words)-len(b.words)) })
 
 	var choices []Choice
@@ -57,6 +60,20 @@ func Mine(steps []trace.Step, result *history.Tree, changed []string) []Choice {
 		choices[at] = append(choices[at], b.String())
 	}
 	return choices[:min(len(choices), mostChecks)]
+}
+
+// unwrapped returns the Go tests of the changed packages, where the recording
+// tested only through a task runner, which this machine may lack.
+func unwrapped(found []bare, result *history.Tree, changed []string) (b bare, ok bool) {
+	b = bare{family: "go", rank: wrapped, dir: ".", words: []string{"go", "test"}}
+	for _, name := range changed {
+		if dir := "./" + path.Dir(name); path.Ext(name) == ".go" && result.File(name) != nil && isInside(dir) && !strings.Contains(dir, "/testdata") {
+			b.targets = append(b.targets, strings.TrimSuffix(dir, "/."))
+		}
+	}
+	direct := slices.ContainsFunc(found, func(other bare) bool { return other.family == "go" && other.rank < wrapped })
+	runner := slices.ContainsFunc(found, func(other bare) bool { return other.family == "task" && other.rank == wrapped })
+	return b, runner && !direct && b.targets != nil && result.File("go.mod") != nil
 }
 
 // locate moves a Go command to the top of its module, drops the targets that are

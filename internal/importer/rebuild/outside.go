@@ -17,13 +17,17 @@ func (b *builder) needsOutside(turns Turns) string {
 	steps := b.trace.Steps(turns.First, turns.Last)
 	last := lastChange(steps)
 	for i, step := range steps {
+		turn := fmt.Sprint("turn ", step.Turn)
+		if turns.First == turns.Last {
+			turn = "it"
+		}
 		switch prompt := b.trace.Turn(step.Turn).Prompt; {
 		case step.Foreign != "":
-			return fmt.Sprintf("turn %d also edits %s, which is outside the repository", step.Turn, path.Base(step.Foreign))
+			return fmt.Sprintf("%s also edits %s, which is outside the repository", turn, path.Base(step.Foreign))
 		case step.Outside != "" && (step.Write != nil || i < last && strings.Contains(prompt, path.Join(path.Base(path.Dir(step.Outside)), path.Base(step.Outside)))):
-			return fmt.Sprintf("turn %d needs %s, which is outside the repository", step.Turn, path.Base(step.Outside))
+			return fmt.Sprintf("%s needs %s, which is outside the repository", turn, path.Base(step.Outside))
 		case step.Role == shell.Consults && i < last && pointsOutside.MatchString(prompt):
-			return fmt.Sprintf("turn %d works from outside input, such as review comments or a web page, which a replay cannot fetch", step.Turn)
+			return fmt.Sprintf("%s works from outside input, such as review comments or a web page, which a replay cannot fetch", turn)
 		}
 	}
 	return ""
