@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -48,11 +49,11 @@ func TestTheSchemaHasTheLoadersKeys(t *testing.T) {
 	if got := schema.Get("properties.candidates.additionalProperties.properties.engine.enum").Array(); !slices.EqualFunc(got, engines, func(a gjson.Result, b string) bool { return a.Str == b }) {
 		t.Errorf("the schema has the engines %v", got)
 	}
-	limits := "limits:"
+	limits := []byte("limits:")
 	for key, limit := range schema.Get("properties.limits.properties").Map() {
-		limits += "\n  " + key + ": " + limit.Get("default").Raw
+		limits = fmt.Appendf(limits, "\n  %s: %s", key, limit.Get("default").Raw)
 	}
-	if f, err := parseFile("defaults", []byte(limits), nil); err != nil || f.Settings.Limits != defaultSettings().Limits {
+	if f, err := parseFile("defaults", limits, nil); err != nil || f.Settings.Limits != defaultSettings().Limits {
 		t.Errorf("the schema's defaults are not the loader's: %s %v", limits, err)
 	}
 }

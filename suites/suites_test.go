@@ -99,11 +99,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func aliasBomb() string {
-	bomb := "candidates:\n  c:\n    engine: openai\n    model: m\n    params:\n      a0: &a0 [x, x]\n"
+	bomb := []byte("candidates:\n  c:\n    engine: openai\n    model: m\n    params:\n      a0: &a0 [x, x]\n")
 	for i := 1; i < 40; i++ {
-		bomb += fmt.Sprintf("      a%d: &a%d [*a%d, *a%[3]d, *a%[3]d]\n", i, i, i-1)
+		bomb = fmt.Appendf(bomb, "      a%d: &a%d [*a%d, *a%[3]d, *a%[3]d]\n", i, i, i-1)
 	}
-	return bomb
+	return string(bomb)
 }
 
 func TestBadSuitesAreNamedWithTheirLine(t *testing.T) {

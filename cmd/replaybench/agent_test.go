@@ -27,6 +27,7 @@ var writeNotes = write("notes.txt", "some notes\n")
 func TestRequestsCarryTheModelsSettings(t *testing.T) {
 	t.Parallel()
 	eachAPI(t, func(t *testing.T, engine string) {
+		t.Helper()
 		p := notesProject(t)
 		p.suite("candidates: {mine: {engine: " + engine + ", model: thinking-1, effort: high, params: {temperature: 0.5}}}\n" +
 			"prices: {thinking-1: {input: 10, output: 50, cache_read: 1}}")
@@ -59,6 +60,7 @@ func TestRequestsCarryTheModelsSettings(t *testing.T) {
 func TestWhatIsTheModelsDoingFails(t *testing.T) {
 	t.Parallel()
 	eachAPI(t, func(t *testing.T, engine string) {
+		t.Helper()
 		p := notesProject(t)
 		p.suite("limits: {steps: 12}")
 		p.serve(func(r scripted.Request) scripted.Reply {
@@ -101,6 +103,7 @@ func TestACommandThatNeverEndsHitsTheTimeLimit(t *testing.T) {
 func TestPassingTroubleIsRetriedAndAnOutageIsNeverScored(t *testing.T) {
 	t.Parallel()
 	eachAPI(t, func(t *testing.T, engine string) {
+		t.Helper()
 		p := notesProject(t)
 		troubles := []scripted.Reply{
 			{Status: 429, Error: `{"type":"rate_limit_error"}`, Header: http.Header{"Retry-After": {"0.01"}}},

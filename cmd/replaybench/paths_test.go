@@ -29,6 +29,7 @@ func outcomeOf(turn record.Turn) any { return turn.Outcome }
 func TestAResumedRequestBeginsWithThePreviousOne(t *testing.T) {
 	t.Parallel()
 	eachAPI(t, func(t *testing.T, engine string) {
+		t.Helper()
 		p := newProject(t, map[string]string{"AGENTS.md": "Old rules.\n"})
 		p.record("talk", nil,
 			recordedTurn{prompt: "one"},

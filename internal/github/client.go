@@ -85,48 +85,52 @@ func (c *client) try(ctx context.Context, step func(api *github.Client, again bo
 	}
 }
 
-// refusal returns the response behind an error, or nil if there was none.
-func refusal(err error) (resp *http.Response, message string) {
+// A refusal is an error response.
+type refusal struct {
+	status int
+	header http.Header
+	// limited says that it is a rate limit.
+	limited bool
+}
+
+// refusalOf returns the zero refusal for an error that came with no response.
+func refusalOf(err error) refusal {
 	if e, ok := errors.AsType[*github.RateLimitError](err); ok {
-		return e.Response, "rate limit"
+		return refusal{e.Response.StatusCode, e.Response.Header, true}
 	}
 	if e, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
-		return e.Response, "rate limit"
+		return refusal{e.Response.StatusCode, e.Response.Header, true}
 	}
-	if e, ok := errors.AsType[*github.ErrorResponse](err); ok {
-		return e.Response, e.Message
+	e, ok := errors.AsType[*github.ErrorResponse](err)
+	if !ok {
+		return refusal{}
 	}
-	return nil, ""
+	r := refusal{status: e.Response.StatusCode, header: e.Response.Header}
+	saysSo := r.header.Get("Retry-After") != "" || strings.Contains(strings.ToLower(e.Message), "rate limit")
+	r.limited = r.status == http.StatusTooManyRequests || r.status == http.StatusForbidden && saysSo
+	return r
 }
 
-func isRateLimit(resp *http.Response, message string) bool {
-	return resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusForbidden &&
-		(resp.Header.Get("Retry-After") != "" || strings.Contains(strings.ToLower(message), "rate limit"))
-}
-
-// statusOf returns the status of a refusal that no wait would cure, or 0.
+// statusOf returns the status of a refusal that is no rate limit, or 0.
 func statusOf(err error) int {
-	if resp, message := refusal(err); resp != nil && !isRateLimit(resp, message) {
-		return resp.StatusCode
+	if r := refusalOf(err); !r.limited {
+		return r.status
 	}
 	return 0
 }
 
 func retryAfter(err error, tries int) (wait time.Duration, retry bool) {
-	resp, message := refusal(err)
-	if resp == nil {
-		return time.Second << (tries - 1), err != nil
-	}
-	seconds, unnamed := strconv.Atoi(resp.Header.Get("Retry-After"))
-	reset, _ := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64)
-	switch limited := isRateLimit(resp, message); {
-	case !limited && resp.StatusCode < http.StatusInternalServerError:
+	r := refusalOf(err)
+	seconds, unnamed := strconv.Atoi(r.header.Get("Retry-After"))
+	reset, _ := strconv.ParseInt(r.header.Get("X-Ratelimit-Reset"), 10, 64)
+	switch {
+	case err == nil, !r.limited && r.status > 0 && r.status < http.StatusInternalServerError:
 		return 0, false
 	case unnamed == nil:
 		return time.Duration(seconds) * time.Second, true
-	case !limited:
+	case !r.limited:
 		return time.Second << (tries - 1), true
-	case resp.Header.Get("X-Ratelimit-Remaining") == "0" && reset > 0:
+	case r.header.Get("X-Ratelimit-Remaining") == "0" && reset > 0:
 		return max(time.Until(time.Unix(reset, 0)), 0) + time.Second, true
 	default:
 		return secondaryWait << (tries - 1), true

@@ -49,7 +49,7 @@ type conversation struct {
 
 func (a *api) Open(system string, tools []chat.Tool) chat.Conversation {
 	params := anthropic.MessageNewParams{
-		Model:        anthropic.Model(a.model.ID),
+		Model:        a.model.ID,
 		MaxTokens:    int64(cmp.Or(a.model.MaxTokens, defaultMaxTokens)),
 		OutputConfig: anthropic.OutputConfigParam{Effort: anthropic.OutputConfigEffort(a.model.Effort)},
 		// All trials share the first cache entry. The second follows the last
@@ -130,7 +130,7 @@ var stops = map[anthropic.StopReason]chat.Stop{
 func read(message *anthropic.Message, args map[int64][]byte) (reply chat.Reply, blocks []anthropic.ContentBlockParamUnion) {
 	used := message.Usage
 	reply = chat.Reply{
-		Stop: stops[message.StopReason], Model: string(message.Model),
+		Stop: stops[message.StopReason], Model: message.Model,
 		Usage: session.Usage{Input: used.InputTokens, CacheRead: used.CacheReadInputTokens, CacheWrite: used.CacheCreationInputTokens, Output: used.OutputTokens},
 	}
 	for i, block := range message.Content {
