@@ -83,8 +83,18 @@ func (m *markdown) render() string {
 		m.paragraph(shed)
 	}
 	m.paragraph(m.method())
-	m.paragraph("Reproduce: " + inert.Code(clean(m.reproduce())))
+	m.paragraph("Reproduce:\n\n" + shellBlock(m.reproduce()))
 	return strings.TrimSuffix(m.text.String(), "\n")
+}
+
+// shellBlock returns a command as a block, which has a button that copies it. No
+// line can close the block, since each starts with a word of ours.
+func shellBlock(command string) string {
+	const widest = 100
+	if command = oneLine(command); len(command) > widest && !strings.Contains(command, "'") {
+		command = strings.Replace(command, " --model ", " \\\n  --model ", 1)
+	}
+	return "```sh\n" + command + "\n```"
 }
 
 func (m *markdown) paragraph(text string) {
@@ -105,7 +115,7 @@ func (m *markdown) table(columns []column, rows [][]string) {
 	}
 	headings, rules := make([]string, len(columns)), make([]string, len(columns))
 	for i, c := range columns {
-		if headings[i], rules[i] = c.heading, "---"; c.numeric {
+		if headings[i], rules[i] = c.heading, ":--"; c.numeric {
 			rules[i] = "--:"
 		}
 	}

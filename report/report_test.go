@@ -77,7 +77,7 @@ func TestHostileTextStaysInCodeSpans(t *testing.T) {
 	if err := gfm.Convert([]byte(render(t, ".md", hostileRun(3))), &page); err != nil {
 		t.Fatal(err)
 	}
-	outside := regexp.MustCompile(`(?s)<code>.*?</code>`).ReplaceAllString(page.String(), "")
+	outside := regexp.MustCompile(`(?s)(<pre><code class="language-sh">|<code>).*?</code>`).ReplaceAllString(page.String(), "")
 	if found := regexp.MustCompile(`@team|#1|<a |<img|<script|<pre|x\.test`).FindString(outside); found != "" {
 		t.Errorf("%q is outside a code span:\n%s", found, outside)
 	}
@@ -90,7 +90,7 @@ func TestMarkdownShedsDetailAndKeepsTheVerdict(t *testing.T) {
 	run := hostileRun(500)
 	for limit, want := range map[int][]string{
 		1_000_000: {"499 of 500 cases regressed", "<details>"},
-		65_535:    {"499 of 500 cases regressed", " more.", "Cost a trial", "Reproduce: "},
+		65_535:    {"499 of 500 cases regressed", " more.", "Cost a trial", "Reproduce:"},
 		200:       {"### ❌ regressed"},
 	} {
 		got := report.Markdown(run, limit)
