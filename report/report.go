@@ -15,14 +15,14 @@ import (
 	"replaybench/runner/record"
 )
 
-// Save writes junit.xml and report.md into the run's folder. Each file appears
-// whole or not at all.
+// Save writes junit.xml, report.md and report.html into the run's folder. Each
+// file appears whole or not at all.
 func Save(run *record.Run) error {
 	var problems []error
 	for _, file := range []struct {
 		name  string
 		write func(io.Writer, *record.Run) error
-	}{{layout.JUnit, WriteJUnit}, {layout.Markdown, WriteMarkdown}} {
+	}{{layout.JUnit, WriteJUnit}, {layout.Markdown, WriteMarkdown}, {layout.HTML, WriteHTML}} {
 		var content bytes.Buffer
 		err := file.write(&content, run)
 		if err == nil {

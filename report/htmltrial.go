@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"replaybench/internal/layout"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// A pageTrial is a trial's record, with references to what its files hold.
+type pageTrial struct {
+	// Case indexes pageIndex.Cases.
+	Case        int      `json:"case"`
+	Dir         string   `json:"dir"`
+	OriginalDir string   `json:"originalDir"`
+	Model       string   `json:"model"`
+	Role        string   `json:"role"`
+	Index       int      `json:"index"`
+	Outcome     string   `json:"outcome"`
+	Reason      string   `json:"reason,omitempty"`
+	Divergence  string   `json:"divergence,omitempty"`
+	DivergedAt  int      `json:"divergedAt,omitempty"`
+	Facts       []string `json:"facts"`
+	// Problems say which files could not be read or compared.
+	Problems []string `json:"problems,omitempty"`
+	// Partial says that something did not fit in the page.
+	Partial      bool        `json:"partial,omitempty"`
+	Turns        []pageTurn  `json:"turns,omitempty"`
+	Checks       []pageCheck `json:"checks,omitempty"`
+	OriginalDiff partRef     `json:"originalDiff,omitempty"`
+	ReplayDiff   partRef     `json:"replayDiff,omitempty"`
+}
+
+// A pageTurn has no Outcome if the replay never reached it.
+type pageTurn struct {
+	Number   int     `json:"number"`
+	Path     string  `json:"path,omitempty"`
+	Fit      string  `json:"fit,omitempty"`
+	Drift    int     `json:"drift,omitempty"`
+	GradedBy string  `json:"gradedBy,omitempty"`
+	Outcome  string  `json:"outcome,omitempty"`
+	Reason   string  `json:"reason,omitempty"`
+	Original partRef `json:"original,omitempty"`
+	Replay   partRef `json:"replay,omitempty"`
+}
+
+type pageCheck struct {
+	Command string  `json:"command"`
+	Turn    int     `json:"turn"`
+	Passed  bool    `json:"passed"`
+	Reason  string  `json:"reason,omitempty"`
+	Output  partRef `json:"output,omitempty"`
+}
+
+func newPageTrial(run *record.Run, t record.Trial, row int, text *pageText) pageTrial {
+	shown := pageTrial{
+		Case: row, Dir: text.line(t.Dir), OriginalDir: text.line(layout.CaseDir(t.Suite, t.Case)),
+		Model: text.line(t.Model), Role: word(t.Role), Index: t.Index, Outcome: word(t.Outcome),
+		Reason: text.line(t.Reason), Divergence: text.line(t.Divergence), Facts: trialFacts(t, settingsOf(run, t), text),
+	}
+	// The mark follows the record, so the page agrees with the other reports.
+	if turn, _, found := strings.Cut(strings.TrimPrefix(t.Divergence, "turn "), ":"); found {
+		shown.DivergedAt, _ = strconv.Atoi(turn)
+	}
+	for _, turn := range t.Turns {
+		shown.Turns = append(shown.Turns, pageTurn{
+			Number: turn.Number, Path: text.line(turn.Path), Fit: text.line(turn.Fit), Drift: turn.DriftUnits,
+			GradedBy: text.line(string(turn.GradedBy)), Outcome: word(turn.Outcome), Reason: text.line(turn.Reason),
+		})
+	}
+	for _, check := range t.Checks {
+		shown.Checks = append(shown.Checks, pageCheck{Command: text.line(check.Command), Turn: check.Turn, Passed: check.Passed, Reason: text.line(check.Reason)})
+	}
+	return shown
+}
+
+func settingsOf(run *record.Run, t record.Trial) suites.Settings {
+	if s := run.Suite(t.Suite); s != nil {
+		return s.Settings
+	}
+	return suites.Settings{}
+}
+
+func trialFacts(t record.Trial, settings suites.Settings, text *pageText) []string {
+	facts := []string{"cost " + dollars(t.CostUSD, 1), duration(t.Seconds, 1), tokens(t.Usage.Tokens()) + " tokens"}
+	if t.AnsweredBy != "" && !strings.HasSuffix(t.Model, t.AnsweredBy) {
+		facts = append(facts, "answered by "+text.quoted(t.AnsweredBy))
+	}
+	if t.StoredFrom != "" {
+		facts = append(facts, "stored from run "+text.quoted(t.StoredFrom))
+	}
+	if len(t.Turns) > 0 && t.Turns[0].Number > 1 {
+		facts = append(facts, fmt.Sprintf("starts at turn %d", t.Turns[0].Number))
+	}
+	if settings.Mode == suites.Anchored {
+		facts = append(facts, "anchored: each turn starts from the original's files")
+	}
+	return facts
+}
