@@ -3,12 +3,12 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"time"
 
 	"replaybench/fixtures"
+	"replaybench/internal/disk"
 	"replaybench/internal/words"
 	"replaybench/runner/internal/folder"
 	"replaybench/runner/internal/trial"
@@ -36,7 +36,7 @@ func Merge(dirs []string, o MergeOptions) (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if only := parts[0]; len(parts) == 1 && o.Regrade == nil && (o.Out == "" && only.Shard.Count == 0 || sameFolder(o.Out, only.Dir)) {
+	if only := parts[0]; len(parts) == 1 && o.Regrade == nil && (o.Out == "" && only.Shard.Count == 0 || disk.Same(o.Out, only.Dir)) {
 		return recoverRun(only)
 	}
 	run := *parts[0]
@@ -54,12 +54,6 @@ func Merge(dirs []string, o MergeOptions) (*record.Run, error) {
 		return nil, err
 	}
 	return &run, nil
-}
-
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func openParts(dirs []string) (parts []*record.Run, err error) {
@@ -112,7 +106,7 @@ func store(run *record.Run, parts []*record.Run) (err error) {
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
 	// Only what an earlier report made is replaced: its trials are all elsewhere too.
-	if old != nil && (len(old.From) == 0 || slices.ContainsFunc(parts, func(p *record.Run) bool { return sameFolder(p.Dir, run.Dir) })) {
+	if old != nil && (len(old.From) == 0 || slices.ContainsFunc(parts, func(p *record.Run) bool { return disk.Same(p.Dir, run.Dir) })) {
 		return fmt.Errorf("%s already holds a run; choose another --out", run.Dir)
 	}
 	finished := true

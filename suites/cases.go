@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"replaybench/fixtures"
+	"replaybench/internal/disk"
 	"replaybench/internal/gitrepo"
 	"replaybench/internal/patch"
 )
@@ -34,7 +35,7 @@ func (f *file) cases(dir string) (root string, cases []Case) {
 		where := at{"fixtures", i}
 		for _, c := range f.match(where, dir, pattern) {
 			switch other, taken := named[c.Name]; {
-			case taken && sameFile(other, c.Dir):
+			case taken && disk.Same(other, c.Dir):
 			case taken:
 				f.fail(where, "%s and %s are both named %q; rename one", other, c.Dir, c.Name)
 			case c.Base != "" && repoErr != nil:

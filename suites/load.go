@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"replaybench/internal/disk"
 )
 
 // Load reads the suites in these files and folders. In a folder it reads each
@@ -22,7 +24,7 @@ func Load(paths ...string) ([]*Suite, error) {
 	for _, path := range files {
 		name := nameOf(path)
 		if other, taken := named[name]; taken {
-			if !sameFile(other, path) {
+			if !disk.Same(other, path) {
 				problems = append(problems, fmt.Errorf("%s: %s is also a suite named %q; rename one", path, other, name))
 			}
 			continue
@@ -67,12 +69,6 @@ func findFiles(paths []string) ([]string, error) {
 		}
 	}
 	return files, nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

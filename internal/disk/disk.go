@@ -1,4 +1,4 @@
-// Package disk writes files.
+// Package disk has the file operations that several packages share.
 package disk
 
 import (
@@ -52,4 +52,11 @@ func Replace(path string, data []byte) error {
 	// Some file systems cannot sync a folder; the rename has happened anyway.
 	_ = folder.Sync()
 	return folder.Close()
+}
+
+// Same reports whether two paths lead to one file or folder that exists.
+func Same(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
