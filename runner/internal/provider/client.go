@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -75,9 +76,12 @@ type watchedBody struct {
 	alive func()
 }
 
+// keepAlive matches what a server sends while the model produces nothing.
+var keepAlive = regexp.MustCompile(`^(\s|:.*|event: ?(ping|keep.?alive)|data: ?\{\s*"type": ?"(ping|keep.?alive)".*)*$`)
+
 func (b watchedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if n > 0 {
+	if !keepAlive.Match(p[:n]) {
 		b.alive()
 	}
 	return n, err

@@ -65,9 +65,10 @@ var (
 	tooLong         = regexp.MustCompile(`(?i)prompt is too long|context.(length|window|size|limit)|request_too_large`)
 	refused         = regexp.MustCompile(`(?i)content.(policy|filter|management)|invalid_prompt`)
 	// Local servers parse tool calls themselves, and report the model's slip as theirs.
-	malformed = regexp.MustCompile(`(?i)tool_use_failed|(failed to parse|error parsing) (tool call|input at pos)|does not match the expected .*format`)
-	unusable  = regexp.MustCompile(`(?i)invalid .?signature|invalid_encrypted_content|encrypted content .* could not be`)
-	limited   = regexp.MustCompile(`(?i)rate.limit|slow_down`)
+	malformed   = regexp.MustCompile(`(?i)tool_use_failed|(failed to parse|error parsing) (tool call|input at pos)|does not match the expected .*format`)
+	unusable    = regexp.MustCompile(`(?i)invalid .?signature|invalid_encrypted_content|encrypted content .* could not be`)
+	unavailable = regexp.MustCompile(`(?i)overloaded|temporarily unavailable`)
+	limited     = regexp.MustCompile(`(?i)rate.limit|slow_down`)
 )
 
 // Classify reads an error response, or with status 200 an error event.
@@ -82,11 +83,17 @@ func Classify(status int, header http.Header, body []byte) *Problem {
 		p.Kind = NoCredit
 	case status == http.StatusUnauthorized, status == http.StatusForbidden && !refused.Match(body):
 		p.Kind = BadKey
+	// This request alone is over the account's tokens a minute.
+	case status == http.StatusRequestEntityTooLarge && limited.Match(body):
+		p.Kind = Rejected
 	case status == http.StatusTooManyRequests, status == http.StatusOK && limited.Match(body):
 		p.Kind = RateLimit
+	// Only local servers use a 5xx for the model's doing, and then a plain 500.
+	case status > http.StatusInternalServerError, unavailable.Match(body):
+		p.Kind = Outage
 	case status == http.StatusRequestEntityTooLarge, tooLong.Match(body):
 		p.Kind = FullContext
-	case refused.Match(body):
+	case refused.Match(body) && status != http.StatusInternalServerError:
 		p.Kind = Refused
 	case malformed.Match(body):
 		p.Kind = Malformed

@@ -3,7 +3,9 @@ package provider
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -36,6 +38,11 @@ func TestClassify(t *testing.T) {
 		{500, "", `{"error":{"message":"Failed to parse tool call arguments as JSON"}}`, Malformed},
 		{400, "", "{\"error\":{\"message\":\"Invalid `signature` in `thinking` block\"}}", LostHistory},
 		{400, "", `{"error":{"message":"unsupported parameter"}}`, Rejected},
+		{413, "", `{"error":{"code":"rate_limit_exceeded","message":"Request too large for tokens per minute"}}`, Rejected},
+		{503, "", `{"error":{"message":"The content filter is down"}}`, Outage},
+		{500, "", `{"error":{"code":"content_filter_error"}}`, Outage},
+		{502, "", `<html>context length lookup failed</html>`, Outage},
+		{200, "", `{"error":{"message":"The content filter is temporarily unavailable"}}`, Outage},
 		{307, "", ``, Rejected},
 		{200, "", `{"error":{"type":"overloaded_error"}}`, Outage},
 		{529, "", `{"error":{"type":"overloaded_error"}}`, Outage},
@@ -133,6 +140,18 @@ func TestASuitesAddressGetsNoKeyUnasked(t *testing.T) {
 	} {
 		if e, err := new(Directory).Resolve(suites.OpenAI, m); err != nil || e.Key != want {
 			t.Errorf("%+v: key %q, error %v; want %q", m, e.Key, err, want)
+		}
+	}
+}
+
+func TestKeepAlivesAreNoProgress(t *testing.T) {
+	for chunk, want := range map[string]bool{
+		": keep-alive\n\n": false, "event: ping\ndata: {\"type\": \"ping\"}\n\n": false, "\n": false,
+		": ping\n\ndata: {\"choices\":[]}\n\n": true, "event: content_block_delta\n": true,
+	} {
+		progressed := false
+		if _, err := io.ReadAll(watchedBody{io.NopCloser(strings.NewReader(chunk)), func() { progressed = true }}); err != nil || progressed != want {
+			t.Errorf("%q: progress %t, error %v", chunk, progressed, err)
 		}
 	}
 }
