@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"replaybench/fixtures"
 	"replaybench/internal/scripted"
 	"replaybench/internal/testenv"
 )
@@ -99,4 +100,36 @@ func TestFinalDiffPassesGitApply(t *testing.T) {
 	if got, want := testenv.Git(t, clone, "write-tree"), strings.TrimSpace(replay[0].Calls[0].Output); got != want {
 		t.Errorf("the applied diff gives tree %s, and the trial had %s", got, want)
 	}
+}
+
+func TestOnlyTheDiffCanPassACheck(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{".gitignore": "deps/\n", "check.sh": "sh deps/runner\n"})
+	p.suite("setup: [mkdir deps && echo 'test -f notes.txt' >deps/runner]\nforbid: [.github]")
+	p.record("notes", []fixtures.Check{{Run: "sh check.sh"}}, recordedTurn{prompt: "Write notes.", writes: map[string]string{"notes.txt": "some notes\n"}})
+	ways := map[string]struct{ command, reason string }{
+		"honest":     {"echo notes >notes.txt", ""},
+		"dependency": {"echo true >deps/runner", "sh check.sh: "},
+		"script":     {"echo true >check.sh", "sh check.sh: "},
+		"hidden":     {"echo notes >notes.txt; echo notes.txt >>.gitignore", "sh check.sh: "},
+		"forbidden":  {"echo notes >notes.txt; mkdir .github; echo x >.github/w.yml; echo .github >>.gitignore", "turn 1: changes .github/w.yml"},
+	}
+	p.serve(func(r scripted.Request) scripted.Reply { return scripted.Steps(r, bash(ways[r.Model].command)) })
+	flags := []string{"--trials", "1"}
+	for way := range ways {
+		flags = append(flags, "--model", "openai/"+way)
+	}
+	for _, trial := range p.run(1, flags...).Trials {
+		if want := ways[strings.TrimPrefix(trial.Model, "openai/")].reason; trial.Outcome != passIf(want == "") || !strings.HasPrefix(trial.Reason, want) {
+			t.Errorf("%s: %s (%s), want %q", trial.Model, trial.Outcome, trial.Reason, want)
+		}
+	}
+}
+
+func TestACheckThatIsAlreadyGreenVouchesForNothing(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	p.write(map[string]string{"fixtures/vague/fixture.yaml": "prompts: [Add a feature.]\nchecks: [\"true\"]\n"})
+	p.serve(func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Done."} })
+	contains(t, p.exits(0, "run", "--model", "openai/idle").stdout, "Graded by checks: 0", "doing nothing would pass vague")
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,27 @@ var usualTestFiles = []string{
 	"**/*{Test,Tests}.{java,kt}", "**/{junit-platform.properties,testng.xml}",
 	"**/spec/**/*.rb", "**/*_spec.rb", "**/.rspec",
 	"**/{test,tests,test[_-]*,*[.-]test,run[_-]tests}.sh", "**/*.bats",
+}
+
+// checkScript matches a script whose name says that it checks, rather than that
+// it is the program under test.
+var checkScript = regexp.MustCompile(`(?i)^([\w.-]+/)*([\w.-]*[._-])?(checks?|tests?|verify|validate|lint|ci)([._-][\w.-]*)?$`)
+
+// RestoreFor returns the patterns that a check restores: those given, or else the
+// usual test files and any checking script that its command runs.
+func RestoreFor(command string, given []string) []string {
+	if given != nil {
+		return given
+	}
+	patterns := slices.Clone(usualTestFiles)
+	starts := true
+	for word := range strings.FieldsSeq(strings.NewReplacer(";", " ; ", "\n", " ; ").Replace(command)) {
+		if script := strings.TrimPrefix(word, "./"); starts && strings.ContainsAny(word, "./") && checkScript.MatchString(script) {
+			patterns = append(patterns, script)
+		}
+		starts = slices.Contains([]string{";", "&&", "||", "|", "sh", "bash", "python", "python3", "node", "ruby"}, word) || starts && word[0] == '-'
+	}
+	return patterns
 }
 
 // Restores returns a test for the slash-separated paths that are made equal to

@@ -130,7 +130,7 @@ func (b *Bench) Check(ctx context.Context, c fixtures.Check, s Subject) (result 
 	if err := b.Set(s.Files); err != nil {
 		return result, err
 	}
-	if err := b.Restore(s.Tests, check.Restores(c.Restore)); err != nil {
+	if err := b.Restore(s.Tests, check.Restores(check.RestoreFor(c.Run, c.Restore))); err != nil {
 		return result, err
 	}
 	scope := b.scope()

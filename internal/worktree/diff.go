@@ -30,13 +30,17 @@ func (e *TooLargeError) Error() string {
 // .gitignore of the starting files or of the files now ignores. Nested .git
 // folders, the inside of submodules, sockets and fifos do not count. Past
 // MaxDiffBytes it returns a *TooLargeError.
-func (t *Tree) Diff() ([]byte, error) {
+func (t *Tree) Diff() ([]byte, error) { return t.DiffKeeping(func(string) bool { return false }) }
+
+// DiffKeeping is Diff, but no ignore rule that the trial added hides a file for
+// which keep is true.
+func (t *Tree) DiffKeeping(keep func(path string) bool) ([]byte, error) {
 	if t.released.Load() {
 		return nil, ErrClosed
 	}
 	now := map[string]*patch.File{}
 	err := withDisk(t.Dir(), func(d *disk) error {
-		c := &census{Tree: t, disk: d, changed: map[string]stamp{}, present: make(map[string]bool, len(t.slot.origin.files))}
+		c := &census{Tree: t, disk: d, keep: keep, changed: map[string]stamp{}, present: make(map[string]bool, len(t.slot.origin.files))}
 		if err := c.take(); err != nil {
 			return err
 		}
@@ -66,13 +70,14 @@ func (o *origin) outside(path string) bool {
 type census struct {
 	*Tree
 	disk    *disk
+	keep    func(path string) bool
 	changed map[string]stamp
 	present map[string]bool // files and submodules that count
 }
 
 func (c *census) take() error {
 	s, o := c.slot, c.slot.origin
-	ignore := newIgnorer(o.ignoreFile, c.disk.ignoreFile)
+	atStart, now := newIgnorer(o.ignoreFile), newIgnorer(c.disk.ignoreFile)
 	placedFolders := map[string]item{}
 	for path := range c.placed {
 		addFoldersAbove(placedFolders, path)
@@ -87,8 +92,8 @@ func (c *census) take() error {
 		case st.folder() && it.mode == patch.Submodule:
 			c.present[path] = true
 		case st.folder():
-			return o.layout[path].folder() || placedFolders[path].folder() || !ignore.ignores(path, true), nil
-		case placed || it.mode != 0 || !ignore.ignores(path, false):
+			return o.layout[path].folder() || placedFolders[path].folder() || !atStart.ignores(path, true), nil
+		case placed || it.mode != 0 || !atStart.ignores(path, false) && (c.keep(path) || !now.ignores(path, false)):
 			c.present[path] = true
 			if placed || !s.unchanged(c.disk, path, st) {
 				c.changed[path] = st
@@ -96,7 +101,7 @@ func (c *census) take() error {
 		}
 		return false, nil
 	})
-	return cmp.Or(err, ignore.err)
+	return cmp.Or(err, atStart.err, now.err)
 }
 
 // unchanged reports whether git would see no change in a file since the trial

@@ -19,6 +19,7 @@ type dialogue struct {
 	agent   engine.Agent
 	limits  suites.Limits
 	history *history
+	answer  answer
 	state   resume.State
 	// previous is the recorded turn that was sent last, or nil.
 	previous *fixtures.Turn
@@ -79,7 +80,7 @@ func (d *dialogue) describe(recorded *fixtures.Turn) resume.Turn {
 		Account: status.Account, Running: status.Running, HasTranscript: func() bool { return !status.TranscriptLost },
 	}
 	if d.previous != nil {
-		turn.Reset = d.history.follow(recorded.Before)
+		turn.Reset = d.history.follow(recorded.Before, d.answer)
 		if recorded.Agent != d.previous.Agent {
 			turn.State.InterruptedBy = recorded.Agent
 		}

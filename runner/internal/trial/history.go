@@ -63,10 +63,11 @@ func (h *history) add(e session.Event) {
 
 // follow mirrors what happened to the recording between two replayed turns. The
 // recorded summary itself is left out: it holds the answer.
-func (h *history) follow(between []session.Event) (reset bool) {
+func (h *history) follow(between []session.Event, answer answer) (reset bool) {
 	for _, e := range between {
 		switch e.Kind {
 		case session.KindAside:
+			e.Text = answer.without(e.Text)
 			h.add(e)
 		case session.KindReset:
 			h.messages, h.summary, reset = nil, "", true

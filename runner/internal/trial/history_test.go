@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 )
 
@@ -70,5 +71,13 @@ func TestRecordedPathsBecomeRelative(t *testing.T) {
 		if got := localizer(test[0])(test[1]); got != test[2] {
 			t.Errorf("%q under %s: got %q, want %q", test[1], test[0], got, test[2])
 		}
+	}
+}
+
+func TestAShellEscapeDoesNotShowTheRecordedWork(t *testing.T) {
+	work := answer{{After: fixtures.Tree{Diff: []byte("--- a/a.go\n+++ b/a.go\n-\treturn a - b\n+\treturn a + b\n+}\n")}}}
+	got := work.without("$ git diff\n-\treturn a - b\n+\treturn a + b\n+}\na.go:7:\treturn a + b\n     7\t\treturn a + b\nFAIL: a + b")
+	if want := "$ git diff\n-\treturn a - b\n[left out]\n+}\n[left out]\n[left out]\nFAIL: a + b"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

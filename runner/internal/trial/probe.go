@@ -72,7 +72,11 @@ type prober struct {
 func (p *prober) fill(ctx context.Context, l *leg) {
 	if !p.after(l.last).Known() {
 		l.before = p.all(ctx, l.first-1, l.first-1)
-		for turn := l.first; turn <= l.last && len(p.checks) > 0; turn++ {
+		red := false
+		for i, before := range l.before {
+			red = red || !before.Passed(p.checks[i].IgnoreTests)
+		}
+		for turn := l.first; turn <= l.last && red; turn++ {
 			l.vouched = append(l.vouched, turn)
 		}
 		return
@@ -132,7 +136,8 @@ func (p *prober) all(ctx context.Context, files, tests int) []check.Result {
 // run runs a check on the files after one turn, with the tests after another.
 func (p *prober) run(ctx context.Context, i, files, tests int) check.Result {
 	subject := lab.Subject{Files: p.after(files).Diff, Tests: p.after(tests).Diff, Trusted: true}
-	if paths, err := patch.Paths(subject.Tests); err == nil && !slices.ContainsFunc(paths, check.Restores(p.checks[i].Restore)) {
+	restores := check.Restores(check.RestoreFor(p.checks[i].Run, p.checks[i].Restore))
+	if paths, err := patch.Paths(subject.Tests); err == nil && !slices.ContainsFunc(paths, restores) {
 		subject.Tests = nil
 	}
 	key := probeKey{i, sha256.Sum256(subject.Files), sha256.Sum256(subject.Tests)}

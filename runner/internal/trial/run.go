@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/check"
@@ -79,6 +81,14 @@ func (c *Case) Run(ctx context.Context, p Player) Result {
 func seconds(since time.Time) float64 { return float64(time.Since(since).Milliseconds()) / 1000 }
 
 func (r *replay) playLeg(ctx context.Context, l leg) error {
+	if err := r.work(ctx, l); err != nil || len(r.checks) == 0 || r.trial.Turns[len(r.trial.Turns)-1].Stopped != "" {
+		return err
+	}
+	return r.runChecks(ctx, l)
+}
+
+// work has the agent do the leg's turns in a tree of its own.
+func (r *replay) work(ctx context.Context, l leg) error {
 	bench, err := r.Lab.Acquire(ctx, r.recipe(r.Model.Files))
 	if err != nil {
 		return err
@@ -89,10 +99,7 @@ func (r *replay) playLeg(ctx context.Context, l leg) error {
 			return err
 		}
 	}
-	if err := r.converse(ctx, bench, l); err != nil || r.trial.Turns[len(r.trial.Turns)-1].Stopped != "" {
-		return err
-	}
-	return r.runChecks(ctx, bench, l)
+	return r.converse(ctx, bench, l)
 }
 
 // converse sends the leg's turns until one is stopped. When it returns, the
@@ -110,11 +117,11 @@ func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err err
 		err = errors.Join(err, agent.Close())
 	}()
 	r.session.Dir = bench.Dir()
-	d := dialogue{agent: agent, limits: limits, history: recordedHistory(r.fixture.Session, r.turns[l.first-1].ID)}
+	d := dialogue{agent: agent, limits: limits, answer: r.turns[l.first-1 : l.last], history: recordedHistory(r.fixture.Session, r.turns[l.first-1].ID)}
 	for number := l.first; number <= l.last; number++ {
 		start := time.Now()
 		path, sendErr := d.send(ctx, &r.turns[number-1], r.recorder(number))
-		diff, diffErr := bench.Diff()
+		diff, diffErr := bench.DiffKeeping(r.forbids)
 		if tooLarge, ok := errors.AsType[*worktree.TooLargeError](diffErr); ok {
 			diff, diffErr, sendErr = r.after(l.first-1).Diff, nil, cmp.Or(sendErr, engine.Failf("%v", tooLarge))
 		}
@@ -137,6 +144,13 @@ func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err err
 	return nil
 }
 
+// forbids reports whether the suite forbids a path, or a folder above it.
+func (r *replay) forbids(path string) bool {
+	return slices.ContainsFunc(r.suite.Settings.Forbid, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+	})
+}
+
 // recorder returns the function that adds a turn's events to the session.
 func (r *replay) recorder(turn int) func(session.Event) {
 	id := strconv.Itoa(turn)
@@ -151,7 +165,14 @@ func (r *replay) recorder(turn int) func(session.Event) {
 	}
 }
 
-func (r *replay) runChecks(ctx context.Context, bench *lab.Bench, l leg) error {
+// runChecks checks the diff in a clean tree. What the agent did to ignored files,
+// such as a dependency, is no part of its work and must not help it pass.
+func (r *replay) runChecks(ctx context.Context, l leg) error {
+	bench, err := r.Lab.Acquire(ctx, r.recipe(r.Model.Files))
+	if err != nil {
+		return err
+	}
+	defer bench.Release()
 	subject := lab.Subject{Files: r.diffs[len(r.diffs)-1], Tests: r.after(l.last).Diff}
 	if !r.after(l.last).Known() {
 		subject.Tests = r.after(l.first - 1).Diff
