@@ -50,7 +50,8 @@ func begin(p *plan, o Options, sandbox record.Sandbox) (*folder.Folder, *record.
 			Commit: head(p.suites[0].Repo), Sandbox: sandbox, Shard: o.Shard, Dir: o.Out,
 		}
 	} else {
-		err = checkResumable(run, p, o)
+		// With trials of its own, a merged run is no longer a copy that may be replaced.
+		err, run.From = checkResumable(run, p, o), nil
 	}
 	if err == nil {
 		run.Plan, run.Ended, run.Sandbox = p.Plan, time.Time{}, weaker(run.Sandbox, sandbox)

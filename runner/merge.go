@@ -105,8 +105,11 @@ func store(run *record.Run, parts []*record.Run) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	// Only what an earlier report made is replaced: its trials are all elsewhere too.
-	if old != nil && (len(old.From) == 0 || slices.ContainsFunc(parts, func(p *record.Run) bool { return disk.Same(p.Dir, run.Dir) })) {
+	// Only an earlier report of these same parts is replaced, so no trial is lost.
+	lacked := func(id string) bool {
+		return !slices.ContainsFunc(parts, func(p *record.Run) bool { return p.ID == id })
+	}
+	if old != nil && (len(old.From) == 0 || slices.ContainsFunc(old.From, lacked)) {
 		return fmt.Errorf("%s already holds a run; choose another --out", run.Dir)
 	}
 	finished := true

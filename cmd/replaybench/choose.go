@@ -83,9 +83,12 @@ func (f *runFlags) baselineAtRef(s *suites.Suite) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("--baseline-ref: %w", err)
-	case s.Models[0].SelfCheck():
 	case m == nil || m.SelfCheck():
-		f.options.Warn(fmt.Sprintf("%s names no model at %s, so it takes no baseline from there", s.Path, f.baselineRef))
+		if !s.Models[0].SelfCheck() {
+			f.options.Warn(fmt.Sprintf("%s names no model at %s, so it takes no baseline from there", s.Path, f.baselineRef))
+		}
+	case s.Models[0].SelfCheck():
+		return fmt.Errorf("%s named %s at %s, and would now test no model; name one, or drop --baseline-ref", s.Path, m.Name, f.baselineRef)
 	default:
 		// A candidate may have kept its name and changed its settings.
 		if slices.ContainsFunc(s.Models, func(other suites.Model) bool { return other.Name == m.Name }) {

@@ -197,6 +197,11 @@ func TestBadShardsAreNamed(t *testing.T) {
 		p.exits(0, "run", "--shard", fmt.Sprint(i, "/3"), "--out", fmt.Sprint("s", i))
 	}
 	p.exits(0, "report", "s1", "s2", "s3")
+	p.exits(3, "report", "s1", "s2", "--out", "merged")
+	p.exits(0, "report", "s1", "s2", "s3", "--out", "merged")
+	contains(t, p.exits(2, "report", "s1", "s3", "--out", "merged").stderr, "merged already holds a run")
+	p.exits(0, "run", "--resume", "--out", "merged")
+	contains(t, p.exits(2, "report", "s1", "s2", "s3", "--out", "merged").stderr, "merged already holds a run")
 	contains(t, p.exits(3, "report", "s1", "s3").stdout, "missing shard 2/3")
 	contains(t, p.exits(3, "report", "s1", "s2").stdout, "missing shard 3/3")
 	contains(t, p.exits(3, "report", "s1").stdout, "missing shard 2/3, 3/3")
@@ -264,5 +269,6 @@ func TestBaselineRefTakesTheModelFromTheBaseBranch(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 	contains(t, p.exits(1, "run", "--baseline-ref", p.base).stderr, "names no model at")
+	contains(t, p.exits(2, "run", "--baseline-ref", "main", "--model", "recorded").stderr, "would now test no model")
 	contains(t, p.exits(2, "run", "--baseline-ref", "origin/gone").stderr, "--baseline-ref", "fetch")
 }

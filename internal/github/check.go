@@ -16,7 +16,13 @@ import (
 // longestTitle is the limit on a commit status's description, in characters.
 const longestTitle = 140
 
-func checkName(run *record.Run) string { return "replaybench (" + suiteSet(run) + ")" }
+// checkName keeps a self-check from satisfying a rule that requires a model's check.
+func checkName(run *record.Run) string {
+	if run.SelfCheck {
+		return "replaybench self-check (" + suiteSet(run) + ")"
+	}
+	return "replaybench (" + suiteSet(run) + ")"
+}
 
 // conclusionOf returns a verdict as a check run and as a commit status have it.
 // No verdict is not "neutral", which branch protection would take for a pass.
