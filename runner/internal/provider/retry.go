@@ -57,6 +57,8 @@ func (g *Gate) Do(ctx context.Context, clock *engine.Clock, attempt func(context
 				return err
 			}
 			wait = min(cmp.Or(problem.RetryAfter, wait), longestBackoff)
+		} else {
+			err = fmt.Errorf("no whole answer from the provider (%w); check its address and the network", err)
 		}
 		if outages++; outages == outageTries {
 			return err

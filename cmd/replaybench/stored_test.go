@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"replaybench/internal/testenv"
+)
+
+// storedProject returns a copy of what a released version stored. Those files are
+// never regenerated: every later release must open them as they are.
+func storedProject(t *testing.T, version string) *project {
+	t.Helper()
+	p := &project{t: t, dir: t.TempDir(), env: append(testenv.Environ(t), "TMPDIR="+t.TempDir())}
+	if err := os.CopyFS(p.dir, os.DirFS(filepath.Join("testdata", "stored", version))); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// holdsAll checks that every key and value of old is still in now.
+func holdsAll(t *testing.T, where string, old, now gjson.Result) {
+	t.Helper()
+	if !old.IsObject() && !old.IsArray() {
+		if diff := cmp.Diff(old.Value(), now.Value()); diff != "" || !now.Exists() {
+			t.Errorf("%s changed: %s", where, diff)
+		}
+		return
+	}
+	for key, value := range old.ForEach {
+		holdsAll(t, where+"/"+key.String(), value, now.Get(gjson.Escape(key.String())))
+	}
+}
+
+func TestWhatVersion1StoredStillOpens(t *testing.T) {
+	t.Parallel()
+	p := storedProject(t, "v1")
+	contains(t, p.exits(0, "validate").stdout, "1 of 1 case valid")
+	contains(t, p.exits(0, "tree", "fixtures/config-default").stdout, "turns: 3")
+
+	stored := gjson.Parse(p.read("run/run.json"))
+	p.exits(1, "report", "run", "--out", "again")
+	for _, key := range []string{"verdict", "models", "cases", "plan", "trials"} {
+		holdsAll(t, key, stored.Get(key), gjson.Get(p.read("again/run.json"), key))
+	}
+	contains(t, p.exits(0, "diff", "fixtures/config-default", filepath.Join("run", stored.Get("cases.0.trial").Str)).stdout, "never edits config.sh")
+
+	// The fixture and settings are still seen to be the run's own, so nothing is run again.
+	journal := p.read("run/journal.jsonl")
+	p.exits(1, "run", "--out", "run", "--resume")
+	if p.read("run/journal.jsonl") != journal {
+		t.Error("resuming a finished run added trials")
+	}
+}
+
+func TestANewerVersionIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	for file, args := range map[string][]string{
+		"suites/core.yaml": {"run"}, "fixtures/config-default/fixture.yaml": {"run"}, "fixtures/config-default/session.jsonl": {"run"}, "run/run.json": {"report", "run"},
+	} {
+		p := storedProject(t, "v1")
+		p.write(map[string]string{file: strings.Replace(p.read(file), "/v1", "/v99", 1)})
+		contains(t, p.exits(2, args...).stderr, filepath.Base(file), "/v99", "upgrade replaybench")
+	}
+}
