@@ -6,9 +6,10 @@ package report
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 
 	"replaybench/internal/disk"
 	"replaybench/internal/layout"
@@ -18,17 +19,15 @@ import (
 // Save writes junit.xml, report.md and report.html into the run's folder. Each
 // file appears whole or not at all.
 func Save(run *record.Run) error {
-	var problems []error
-	for _, file := range []struct {
-		name  string
-		write func(io.Writer, *record.Run) error
-	}{{layout.JUnit, WriteJUnit}, {layout.Markdown, WriteMarkdown}, {layout.HTML, WriteHTML}} {
-		var content bytes.Buffer
-		err := file.write(&content, run)
-		if err == nil {
-			err = disk.Replace(filepath.Join(run.Dir, file.name), content.Bytes())
-		}
-		problems = append(problems, err)
+	var files errgroup.Group
+	for name, write := range map[string]func(io.Writer, *record.Run) error{layout.JUnit: WriteJUnit, layout.Markdown: WriteMarkdown, layout.HTML: WriteHTML} {
+		files.Go(func() error {
+			var content bytes.Buffer
+			if err := write(&content, run); err != nil {
+				return err
+			}
+			return disk.Replace(filepath.Join(run.Dir, name), content.Bytes())
+		})
 	}
-	return errors.Join(problems...)
+	return files.Wait()
 }

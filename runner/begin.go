@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"replaybench/internal/gitrepo"
@@ -55,7 +56,7 @@ func begin(p *plan, o Options, sandbox record.Sandbox) (*folder.Folder, *record.
 	}
 	if err == nil {
 		run.Plan, run.Ended, run.Sandbox = p.Plan, time.Time{}, weaker(run.Sandbox, sandbox)
-		err = lay(out, run, p)
+		err = lay(out, run)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, out.Close())
@@ -80,7 +81,7 @@ func checkResumable(run *record.Run, p *plan, o Options) error {
 
 // lay writes all that precedes the trials. Until the run ends, run.json says
 // that it is unfinished, and no report of an earlier sitting says otherwise.
-func lay(out *folder.Folder, run *record.Run, p *plan) (err error) {
+func lay(out *folder.Folder, run *record.Run) (err error) {
 	if run.Trials, err = out.Recover(); err != nil {
 		return err
 	}
@@ -93,17 +94,29 @@ func lay(out *folder.Folder, run *record.Run, p *plan) (err error) {
 			return err
 		}
 	}
+	return nil
+}
+
+// copyOriginals starts to copy each case's fixture into the run folder, beside the
+// trials. A case's function returns once its copy is there.
+func copyOriginals(out *folder.Folder, run *record.Run, p *plan) map[caseKey]func() error {
+	copies := map[caseKey]func() error{}
+	var inOrder []func() error
 	for _, s := range p.Suites {
 		for _, c := range s.Cases {
-			if c.Shard != run.Shard.Index {
-				continue
-			}
-			if err := out.WriteCase(s.Name, c.Name, p.fixtures[caseKey{s.Name, c.Name}]); err != nil {
-				return err
+			if key := (caseKey{s.Name, c.Name}); c.Shard == run.Shard.Index {
+				copies[key] = sync.OnceValue(func() error { return out.WriteCase(key.suite, key.name, p.fixtures[key]) })
+				inOrder = append(inOrder, copies[key])
 			}
 		}
 	}
-	return nil
+	go func() {
+		for _, write := range inOrder {
+			// Whoever waits for this copy gets its error.
+			_ = write()
+		}
+	}()
+	return copies
 }
 
 // weaker returns the sandbox that stopped less. A run is as safe as its least

@@ -104,13 +104,24 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 		return nil, err
 	}
 	out.Reserve()
+	copies := copyOriginals(out, run, p)
 
 	s := newScheduler(run, o)
 	s.play = func(ctx context.Context, a attempt) played {
 		player := trial.Player{Model: *a.model, Engine: engines.of[a.model], Lab: bench, Secrets: engines.secrets}
-		return save(ctx, out, a, p.cases[caseKey{a.suite, a.name}].Run(ctx, player))
+		key := caseKey{a.suite, a.name}
+		// A trial that could not be reported is not paid for.
+		if err := copies[key](); err != nil {
+			return played{attempt: a, stop: cannotWrite(err)}
+		}
+		return save(ctx, out, a, p.cases[key].Run(ctx, player))
 	}
 	stopped := s.run(ctx)
+	for _, copied := range copies {
+		if err := copied(); err != nil {
+			stopped = cmp.Or(stopped, cannotWrite(err))
+		}
+	}
 	run.Ended = time.Now().UTC().Truncate(time.Millisecond)
 	judge(run, false)
 	if stopped != "" {
@@ -133,10 +144,12 @@ func save(ctx context.Context, out *folder.Folder, a attempt, r trial.Result) pl
 		p.trial = nil
 	}
 	if err != nil {
-		p.stop = fmt.Sprintf("cannot write to the run folder (%v)", err)
+		p.stop = cannotWrite(err)
 	}
 	return p
 }
+
+func cannotWrite(err error) string { return fmt.Sprintf("cannot write to the run folder (%v)", err) }
 
 func openLab(ctx context.Context, all []*suites.Suite, o Options) (*lab.Lab, error) {
 	config := lab.Config{Jobs: o.Jobs, Sandbox: o.Sandbox}

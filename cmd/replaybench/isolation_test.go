@@ -133,3 +133,13 @@ func TestACheckThatIsAlreadyGreenVouchesForNothing(t *testing.T) {
 	p.serve(func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Done."} })
 	contains(t, p.exits(0, "run", "--model", "openai/idle").stdout, "Graded by checks: 0", "doing nothing would pass vague")
 }
+
+func TestOneFlakyRunOfTheRecordingDoesNotCostTheCase(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	failsOnce := fmt.Sprintf("! mkdir %q && test -f notes.txt", filepath.Join(t.TempDir(), "ran"))
+	p.record("notes", []fixtures.Check{{Run: failsOnce}}, recordedTurn{prompt: "Write notes.", writes: map[string]string{"notes.txt": "some notes\n"}})
+	if trials := p.run(0, "--sandbox", "off").Trials; len(trials) != 1 {
+		t.Errorf("%d trials, want one that passes", len(trials))
+	}
+}

@@ -41,9 +41,10 @@ func (c *Case) prepare(ctx context.Context, l *lab.Lab) ([]leg, error) {
 	p := prober{Case: c, lab: l}
 	// The result comes first: if that fails, the rest is not worth running.
 	if last := len(c.turns); c.after(last).Known() {
-		for i, result := range p.all(ctx, last, last) {
-			if ok, reason := check.Judge(check.Result{}, check.Result{}, result, c.checks[i].IgnoreTests); p.err == nil && !ok {
-				c.unfit = &UnfitError{result, reason}
+		// One flaky run must not cost the case.
+		if p.unfitAt(ctx, last) != nil {
+			clear(c.probes)
+			if c.unfit = p.unfitAt(ctx, last); c.unfit != nil {
 				return nil, c.unfit
 			}
 		}
@@ -67,6 +68,16 @@ type prober struct {
 	*Case
 	lab *lab.Lab
 	err error
+}
+
+// unfitAt returns an *UnfitError if a check fails on the files after a turn.
+func (p *prober) unfitAt(ctx context.Context, turn int) error {
+	for i, result := range p.all(ctx, turn, turn) {
+		if ok, reason := check.Judge(check.Result{}, check.Result{}, result, p.checks[i].IgnoreTests); p.err == nil && !ok {
+			return &UnfitError{result, reason}
+		}
+	}
+	return nil
 }
 
 func (p *prober) fill(ctx context.Context, l *leg) {
