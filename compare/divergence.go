@@ -36,7 +36,8 @@ func failure(t Turn) string {
 	if len(t.Forbidden) > 0 {
 		return "changes " + words.List(t.Forbidden, 2) + ", which is forbidden"
 	}
-	if t.Graded {
+	// A vouched turn may be done in another way, but not in none.
+	if t.Graded || t.Edits != nil && t.Edits.Done == 0 {
 		return t.Unlike
 	}
 	return ""

@@ -197,7 +197,7 @@ func TestEstimateExcusesWhatItsCommandsRemoved(t *testing.T) {
 
 func TestVouchedTurnsAreOnlyExplained(t *testing.T) {
 	result := mustCompare(t, turnsOf(shop, addDiscount, addDocs), turnsOf(shop, nil, nil), compare.Options{Vouched: []int{1}})
-	if one := result.Turns[0]; one.Graded || one.Unlike == "" || result.Divergence != "turn 2: never edits README.md" {
+	if one := result.Turns[0]; one.Graded || one.Unlike == "" || result.Divergence != "turn 1: never edits shop/cart.go" {
 		t.Errorf("got %+v and %q", one, result.Divergence)
 	}
 }
