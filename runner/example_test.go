@@ -21,11 +21,8 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	run, err := runner.Run(context.Background(), demo, runner.Options{Out: out})
+	run, err := runner.Run(context.Background(), demo, runner.Options{Out: out, Finish: report.Save})
 	if err != nil {
-		panic(err)
-	}
-	if err := report.Save(run); err != nil {
 		panic(err)
 	}
 	fmt.Println(report.Headline(run))

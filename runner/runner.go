@@ -42,6 +42,9 @@ type Options struct {
 	BaselineFrom   string
 	BaselineMaxAge time.Duration
 
+	// Finish is given the stored run while its folder is still held, and so is the
+	// place to write reports. Run returns its error.
+	Finish func(*record.Run) error
 	// Warn and Progress are called from one goroutine at a time.
 	Warn     func(message string)
 	Progress func(Progress)
@@ -60,6 +63,9 @@ func (o *Options) complete() {
 	if o.Shard.Count == 1 {
 		o.Shard = record.Shard{}
 	}
+	if o.Finish == nil {
+		o.Finish = func(*record.Run) error { return nil }
+	}
 	if o.Warn == nil {
 		o.Warn = func(string) {}
 	}
@@ -72,7 +78,8 @@ func (o *Options) complete() {
 // or stopped by its budget or its provider, is returned too: its Notes say so.
 //
 // If the run is nil, no model was called. An error beside a run says that
-// run.json could not be written; the ended trials are safe all the same.
+// run.json could not be written, or that Finish failed;
+// the ended trials are safe all the same.
 func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, err error) {
 	o.complete()
 	p, err := newPlan(all, o)
@@ -122,12 +129,18 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 			stopped = cmp.Or(stopped, cannotWrite(err))
 		}
 	}
+	// Deleting the work trees waits on the disk, so it goes on beside the reports.
+	// The deferred close waits for it, and has its error.
+	go bench.Close() //nolint:errcheck // see above
 	run.Ended = time.Now().UTC().Truncate(time.Millisecond)
 	judge(run, false)
 	if stopped != "" {
 		run.Notes = append([]string{"stopped early: " + stopped + "; continue with --resume"}, run.Notes...)
 	}
-	return run, out.Save(run)
+	if err := out.Save(run); err != nil {
+		return run, err
+	}
+	return run, o.Finish(run)
 }
 
 // save makes an ended trial durable.

@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -70,24 +72,35 @@ func (f *file) match(where at, dir, pattern string) (cases []Case) {
 		slices.Sort(dirs)
 	}
 	problems := len(f.problems)
-	for _, path := range dirs {
-		if !holds(path, "fixture.yaml") {
-			if !isPattern || holds(path, "session.jsonl") || holds(path, "final.diff") {
-				f.fail(where, "%s", missingFixture(path, pattern))
-			}
-			continue
+	loaded, errs := loadAll(dirs)
+	for i, path := range dirs {
+		switch {
+		case errs[i] == nil:
+			cases = append(cases, Case{Fixture: loaded[i], Dir: path})
+		case holds(path, "fixture.yaml"):
+			f.problems = append(f.problems, errs[i])
+		case !isPattern || holds(path, "session.jsonl") || holds(path, "final.diff"):
+			f.fail(where, "%s", missingFixture(path, pattern))
 		}
-		fixture, err := fixtures.Load(path)
-		if err != nil {
-			f.problems = append(f.problems, err)
-			continue
-		}
-		cases = append(cases, Case{Fixture: fixture, Dir: path})
 	}
 	if len(cases) == 0 && len(f.problems) == problems {
 		f.fail(where, "%s matches no fixture; paths start from this file's folder, and \"replaybench import\" makes fixtures", pattern)
 	}
 	return cases
+}
+
+func loadAll(dirs []string) ([]*fixtures.Fixture, []error) {
+	loaded, errs := make([]*fixtures.Fixture, len(dirs)), make([]error, len(dirs))
+	var loaders sync.WaitGroup
+	for first, step := 0, runtime.GOMAXPROCS(0); first < step; first++ {
+		loaders.Go(func() {
+			for i := first; i < len(dirs); i += step {
+				loaded[i], errs[i] = fixtures.Load(dirs[i])
+			}
+		})
+	}
+	loaders.Wait()
+	return loaded, errs
 }
 
 func holds(dir, name string) bool {

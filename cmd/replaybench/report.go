@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"replaybench/internal/strictyaml"
+	"replaybench/report"
 	"replaybench/runner"
 	"replaybench/runner/record"
 	"replaybench/suites"
@@ -35,7 +36,7 @@ a new run folder, and leaves the given ones as they are.`,
 			if err != nil {
 				return err
 			}
-			return conclude(cmd, run, nil, reportOnly)
+			return conclude(cmd, run, report.Save(run), reportOnly)
 		},
 	}
 	cmd.Flags().StringVar(&options.Out, "out", "", "the new run's folder, `DIR` (default a new one under .replaybench/runs)")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"replaybench/internal/inert"
+	"replaybench/internal/redact"
 	"replaybench/report"
 	"replaybench/runner"
 	"replaybench/runner/record"
@@ -49,6 +50,9 @@ func runSuites(cmd *cobra.Command, paths []string, flags *runFlags) error {
 		}
 		return writeForecast(cmd.OutOrStdout(), forecasts)
 	}
+	// The reports need the rules for secrets, which can load while the model works.
+	go redact.Preload()
+	options.Finish = report.Save
 	run, err := runner.Run(cmd.Context(), all, options)
 	progress.clear()
 	if run == nil {
@@ -57,13 +61,10 @@ func runSuites(cmd *cobra.Command, paths []string, flags *runFlags) error {
 	return conclude(cmd, run, err, flags.reportOnly)
 }
 
-// conclude shows a run, writes its reports and returns its exit code. saveErr is
-// what went wrong in storing it, if anything did.
+// conclude shows a run and returns its exit code. saveErr is what went wrong in
+// writing its reports, if anything did.
 func conclude(cmd *cobra.Command, run *record.Run, saveErr error, reportOnly bool) error {
 	out := cmd.OutOrStdout()
-	if saveErr == nil {
-		saveErr = report.Save(run)
-	}
 	if err := report.WriteText(out, run, inColour(out)); err != nil {
 		return &exitError{exitUnfinished, err}
 	}

@@ -148,3 +148,6 @@ func privateKeys(text string) (found []Finding) {
 	}
 	return found
 }
+
+// Preload loads the rules, which the first use would otherwise wait for.
+func Preload() { loadRules() }
