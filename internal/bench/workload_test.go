@@ -74,7 +74,7 @@ func (w workload) create(b *testing.B) string {
 		files[fmt.Sprintf("pkg%d/file%d.txt", i/20, i)] = strings.Repeat(fmt.Sprintf("a line of file %d\n", i), 100)
 	}
 	dir, base := testenv.Repo(b, files)
-	testenv.Git(b, dir, "gc", "-q")
+	testenv.Git(b, dir, "repack", "-adq")
 	files = map[string]string{"suites/bench.yaml": "fixtures: [../fixtures/*]\nmodels: [openai-chat/m]\nlimits: {steps: 1000}\n"}
 	for c := range w.cases {
 		folder, manifest := fmt.Sprintf("fixtures/c%d/", c), "base: "+base+"\nprompts:\n"

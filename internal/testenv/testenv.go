@@ -26,7 +26,8 @@ var goVars = sync.OnceValue(func() []string {
 func Vars(home string) []string {
 	return append([]string{
 		"HOME=" + home,
-		"GIT_CONFIG_NOSYSTEM=1",
+		// No git goes on in the background after its test.
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=gc.auto", "GIT_CONFIG_VALUE_0=0",
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.test",
 		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.test",
 	}, goVars()...)

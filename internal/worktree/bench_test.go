@@ -57,7 +57,7 @@ func BenchmarkTrial(b *testing.B) {
 		}
 		far = testenv.Commit(b, dir, changed)
 	}
-	testenv.Git(b, dir, "gc", "-q")
+	testenv.Git(b, dir, "repack", "-adq")
 	edits := files{}
 	for i := range 8 {
 		edits[sourcePath(i*601)] = content[sourcePath(i*601)] + "// edited\n"
