@@ -131,7 +131,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	}
 	// Deleting the work trees waits on the disk, so it goes on beside the reports.
 	// The deferred close waits for it, and has its error.
-	go bench.Close() //nolint:errcheck // see above
+	go bench.Close()
 	run.Ended = time.Now().UTC().Truncate(time.Millisecond)
 	judge(run, false)
 	if stopped != "" {
