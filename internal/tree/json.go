@@ -90,7 +90,7 @@ func (w *jsonWriter) subagent(turnID string, agent span) {
 // other writes an event in OC Chat's envelope, unless it came in one.
 func (w *jsonWriter) other(s *session.Session, e *session.Event) {
 	record := gjson.ParseBytes(e.Raw)
-	if record.Get("kind").Str == string(e.Kind) {
+	if record.IsObject() && record.Get("kind").Str == string(e.Kind) {
 		w.value(record.Raw)
 		return
 	}
