@@ -140,16 +140,16 @@ func (c *census) read(now map[string]*patch.File) error {
 			continue
 		}
 		given := s.layout[path]
-		if given.mode != 0 && given.folder() == it.folder() || folders[path].folder() || c.belowChangedFile(path) {
+		if given.mode != 0 && given.folder() == it.folder() || folders[path].folder() || belowOneOf(c.changed, path) {
 			now[path] = nil
 		}
 	}
 	return nil
 }
 
-func (c *census) belowChangedFile(path string) bool {
+func belowOneOf[T any](files map[string]T, path string) bool {
 	for dir := parentOf(path); dir != "."; dir = parentOf(dir) {
-		if _, changed := c.changed[dir]; changed {
+		if _, found := files[dir]; found {
 			return true
 		}
 	}

@@ -138,3 +138,14 @@ func TestRestoredFileIsNotBackdated(t *testing.T) {
 	tree.Release()
 	sh(t, acquire(t, pool, from, worktree.Setup{}).Dir(), "[ ! a -ot "+built+" ]")
 }
+
+func TestSetKeepsADiffsFileWhereSetupMadeAnother(t *testing.T) {
+	runs := 0
+	tree := acquire(t, newPool(t, 1), worktree.Start{}, scripted("echo g >file; mkdir folder; echo g >folder/g", &runs))
+	sh(t, tree.Dir(), "rm -r file folder; mkdir file; echo x >file/x; echo x >folder")
+	diff := diffOf(t, tree)
+	check(t, tree.Set(diff))
+	if again := diffOf(t, tree); string(again) != string(diff) || testenv.Read(t, tree.Dir(), "file", "x") != "x\n" {
+		t.Errorf("after Set with\n%s\nthe diff is\n%s", diff, again)
+	}
+}

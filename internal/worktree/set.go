@@ -85,11 +85,16 @@ func (w *overwrite) plan() {
 			w.missing[path] = it
 		}
 	}
+	fromDiff, above := map[string]item{}, map[string]item{}
 	for path, file := range w.changes {
 		if delete(w.missing, path); file != nil && w.match(path) {
-			w.missing[path] = itemOf(file)
+			fromDiff[path] = itemOf(file)
+			addFoldersAbove(above, path)
 		}
 	}
+	// The diff's files win where one of setup's is in their way.
+	maps.DeleteFunc(w.missing, func(path string, _ item) bool { return above[path].folder() || belowOneOf(fromDiff, path) })
+	maps.Copy(w.missing, fromDiff)
 	for _, paths := range []map[string]item{w.missing, w.placed} {
 		for path := range paths {
 			addFoldersAbove(w.folders, path)
@@ -164,16 +169,9 @@ func (w *overwrite) carryOut() error {
 			dir = parentOf(dir)
 		}
 	}
-	// The diff's files go last, to win where one of setup's is in their way.
-	paths := slices.Sorted(maps.Keys(w.missing))
-	for _, fromDiff := range []bool{false, true} {
-		for _, path := range paths {
-			if (w.changes[path] != nil) != fromDiff {
-				continue
-			}
-			if err := w.place(path, w.missing[path]); err != nil {
-				return err
-			}
+	for _, path := range slices.Sorted(maps.Keys(w.missing)) {
+		if err := w.place(path, w.missing[path]); err != nil {
+			return err
 		}
 	}
 	return nil
