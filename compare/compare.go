@@ -11,6 +11,7 @@ import (
 	"replaybench/compare/internal/sparse"
 	"replaybench/compare/internal/work"
 	"replaybench/fixtures"
+	"replaybench/internal/pathglob"
 )
 
 // Turns compares a replay with its original, turn by turn.
@@ -65,7 +66,7 @@ func newComparison(original, replay []fixtures.Turn, o Options) (*comparison, er
 	if c.first > 1 {
 		c.replayed[c.first-1] = c.recorded[lastKnown(c.recorded, c.first-1)]
 	}
-	c.meter = work.NewMeter(func(path string) bool { return matches(o.Ignore, path) })
+	c.meter = work.NewMeter(func(path string) bool { return pathglob.Covers(o.Ignore, path) })
 	return c, nil
 }
 

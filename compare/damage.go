@@ -10,6 +10,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/calls"
+	"replaybench/internal/pathglob"
 	"replaybench/internal/words"
 )
 
@@ -66,6 +67,6 @@ func (c *comparison) editedByCommands(s span) func(file string) bool {
 				return true
 			}
 		}
-		return matches(named, file)
+		return pathglob.Covers(named, file)
 	}
 }

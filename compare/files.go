@@ -5,6 +5,7 @@ import (
 
 	"replaybench/compare/internal/sparse"
 	"replaybench/compare/internal/work"
+	"replaybench/internal/pathglob"
 	"replaybench/internal/resume"
 )
 
@@ -99,7 +100,7 @@ func (c *comparison) findForbidden(turns []Turn) {
 			continue
 		}
 		for _, change := range sparse.Changes(before, after) {
-			if matches(c.Forbid, change.Path) && sparse.Differs(start, after, change.Path) {
+			if pathglob.Covers(c.Forbid, change.Path) && sparse.Differs(start, after, change.Path) {
 				turns[i].Forbidden = append(turns[i].Forbidden, change.Path)
 			}
 		}

@@ -2,9 +2,7 @@ package compare
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -68,16 +66,4 @@ func (o *Options) settle() error {
 		}
 	}
 	return nil
-}
-
-func matches(patterns []string, file string) bool {
-	for _, pattern := range patterns {
-		pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-		for at := file; at != "."; at = path.Dir(at) {
-			if doublestar.MatchUnvalidated(pattern, at) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -11,12 +11,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/check"
 	"replaybench/internal/lab"
+	"replaybench/internal/pathglob"
 	"replaybench/internal/secrets"
 	"replaybench/internal/worktree"
 	"replaybench/runner/internal/engine"
@@ -121,7 +120,7 @@ func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err err
 	for number := l.first; number <= l.last; number++ {
 		start := time.Now()
 		path, sendErr := d.send(ctx, &r.turns[number-1], r.recorder(number))
-		diff, diffErr := bench.DiffKeeping(r.forbids)
+		diff, diffErr := bench.DiffKeeping(func(path string) bool { return pathglob.Covers(r.suite.Settings.Forbid, path) })
 		if tooLarge, ok := errors.AsType[*worktree.TooLargeError](diffErr); ok {
 			diff, diffErr, sendErr = r.after(l.first-1).Diff, nil, cmp.Or(sendErr, engine.Failf("%v", tooLarge))
 		}
@@ -142,13 +141,6 @@ func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err err
 		}
 	}
 	return nil
-}
-
-// forbids reports whether the suite forbids a path, or a folder above it.
-func (r *replay) forbids(path string) bool {
-	return slices.ContainsFunc(r.suite.Settings.Forbid, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
-	})
 }
 
 // recorder returns the function that adds a turn's events to the session.
