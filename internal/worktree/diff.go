@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"replaybench/internal/gitignore"
 	"replaybench/internal/gitrepo"
 	"replaybench/internal/patch"
 )
@@ -77,7 +78,7 @@ type census struct {
 
 func (c *census) take() error {
 	s, o := c.slot, c.slot.origin
-	atStart, now := newIgnorer(o.ignoreFile), newIgnorer(c.disk.ignoreFile)
+	atStart, now := gitignore.New(o.ignoreFile), gitignore.New(c.disk.ignoreFile)
 	placedFolders := map[string]item{}
 	for path := range c.placed {
 		addFoldersAbove(placedFolders, path)
@@ -92,8 +93,8 @@ func (c *census) take() error {
 		case st.folder() && it.mode == patch.Submodule:
 			c.present[path] = true
 		case st.folder():
-			return o.layout[path].folder() || placedFolders[path].folder() || !atStart.ignores(path, true), nil
-		case placed || it.mode != 0 || !atStart.ignores(path, false) && (c.keep(path) || !now.ignores(path, false)):
+			return o.layout[path].folder() || placedFolders[path].folder() || !atStart.Ignores(path, true), nil
+		case placed || it.mode != 0 || !atStart.Ignores(path, false) && (c.keep(path) || !now.Ignores(path, false)):
 			c.present[path] = true
 			if placed || !s.unchanged(c.disk, path, st) {
 				c.changed[path] = st
@@ -101,7 +102,7 @@ func (c *census) take() error {
 		}
 		return false, nil
 	})
-	return cmp.Or(err, atStart.err, now.err)
+	return cmp.Or(err, atStart.Err(), now.Err())
 }
 
 // unchanged reports whether git would see no change in a file since the trial

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"replaybench/internal/gitignore"
 	"replaybench/internal/patch"
 )
 
@@ -123,7 +124,7 @@ func (w *overwrite) ignoreFile(path string) ([]byte, error) {
 // survey strikes off what is already right, and lists the extras.
 func (w *overwrite) survey() error {
 	s, o := w.slot, w.slot.origin
-	ignore := newIgnorer(o.ignoreFile, w.ignoreFile)
+	ignore := gitignore.New(o.ignoreFile, w.ignoreFile)
 	err := w.disk.walk(func(path string, st stamp) (bool, error) {
 		it, belongs := w.missing[path]
 		_, inDiff := w.changes[path]
@@ -137,18 +138,18 @@ func (w *overwrite) survey() error {
 				w.extras = append(w.extras, path)
 				break
 			}
-			return o.layout[path].folder() || w.folders[path].folder() || !ignore.ignores(path, true), nil
+			return o.layout[path].folder() || w.folders[path].folder() || !ignore.Ignores(path, true), nil
 		case belongs:
 			if w.right(path, st, it) {
 				delete(w.missing, path)
 			}
 		case !inDiff && s.layout[path].bySetup && !s.layout[path].folder(), !w.match(path):
-		case inDiff || placed || !w.spareIgnored || !ignore.ignores(path, false):
+		case inDiff || placed || !w.spareIgnored || !ignore.Ignores(path, false):
 			w.extras = append(w.extras, path)
 		}
 		return false, nil
 	})
-	return cmp.Or(err, ignore.err)
+	return cmp.Or(err, ignore.Err())
 }
 
 // right reports whether a file on disk can stay.

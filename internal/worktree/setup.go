@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"replaybench/internal/gitignore"
 	"replaybench/internal/gitrepo"
 )
 
@@ -59,7 +60,7 @@ func (s *slot) recordSetup(d *disk, after *slot) error {
 	}
 	after.layout["."] = item{mode: gitrepo.Folder, bySetup: true, perm: cmp.Or(d.perms["."], top.perm())}
 
-	ignore := newIgnorer(s.origin.ignoreFile, d.ignoreFile)
+	ignore := gitignore.New(s.origin.ignoreFile, d.ignoreFile)
 	var visible []string // setup's files that Diff or git would see
 	err = d.walk(func(path string, st stamp) (bool, error) {
 		it := s.layout[path]
@@ -72,7 +73,7 @@ func (s *slot) recordSetup(d *disk, after *slot) error {
 		default:
 			tracked := it.mode != 0
 			it = item{mode: st.gitMode(), bySetup: true, perm: st.perm()}
-			if it.mode != 0 && (tracked || within(path, ".git") || !ignore.ignores(path, false)) {
+			if it.mode != 0 && (tracked || within(path, ".git") || !ignore.Ignores(path, false)) {
 				visible = append(visible, path)
 			}
 		}
@@ -82,7 +83,7 @@ func (s *slot) recordSetup(d *disk, after *slot) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(ignore.err, after.save(d, visible))
+	return cmp.Or(ignore.Err(), after.save(d, visible))
 }
 
 // save notes the content of files, and keeps copies: of starting files first,

@@ -2,12 +2,10 @@ package history
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
+	"replaybench/internal/gitignore"
 	"replaybench/internal/gitrepo"
 	"replaybench/internal/patch"
 )
@@ -90,20 +88,12 @@ func (t *Tree) Ignores(name string) bool {
 	if t.history.Entry(t.Commit, name).Mode != 0 {
 		return false
 	}
-	parts := strings.Split(name, "/")
-	var patterns []gitignore.Pattern
-	for depth := range parts {
-		file := t.File(path.Join(path.Join(parts[:depth]...), ".gitignore"))
-		if file == nil {
-			continue
+	return gitignore.New(func(rules string) ([]byte, error) {
+		if file := t.File(rules); file != nil {
+			return file.Data, nil
 		}
-		for line := range strings.Lines(string(file.Data)) {
-			if line = strings.TrimRight(line, "\r\n"); line != "" && line[0] != '#' {
-				patterns = append(patterns, gitignore.ParsePattern(line, parts[:depth]))
-			}
-		}
-	}
-	return gitignore.NewMatcher(patterns).Match(parts, false)
+		return nil, nil
+	}).Ignores(name, false)
 }
 
 // HasFolder reports whether a path is a folder with files in it.

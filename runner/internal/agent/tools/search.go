@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"replaybench/fixtures/session"
+	"replaybench/internal/gitignore"
 	"replaybench/runner/internal/agent/chat"
 )
 
@@ -100,35 +100,27 @@ func (k *Kit) search(ctx context.Context, start, glob string, find func(name str
 	return cmp.Or(strings.Join(found, "\n"), "(no match)"), nil
 }
 
-// walk visits the files under start that git would not ignore.
+// walk visits the files under start that git would not ignore. In a folder that
+// is ignored as a whole, and so was asked for by name, it visits all.
 func (k *Kit) walk(start string, visit func(name string) error) error {
-	var ignores []gitignore.Pattern
-	readIgnores := func(dir string, domain []string) {
-		// Most folders have none.
-		rules, _ := k.ReadFile(path.Join(dir, ".gitignore"))
-		for rule := range strings.Lines(rules) {
-			if rule = strings.TrimRight(rule, "\r\n"); rule != "" && rule[0] != '#' {
-				ignores = append(ignores, gitignore.ParsePattern(rule, domain))
-			}
-		}
+	ignore := gitignore.New(func(name string) ([]byte, error) {
+		rules, _ := k.ReadFile(name) // Most folders have none.
+		return []byte(rules), nil
+	})
+	if start != "." && ignore.Ignores(start, true) {
+		ignore = gitignore.New()
 	}
 	return fs.WalkDir(k.root.FS(), start, func(name string, entry fs.DirEntry, err error) error {
 		if name == start && err != nil {
 			return err
 		}
-		parts := strings.Split(name, "/")
-		skip := err != nil || name != start && (entry.Name() == ".git" || gitignore.NewMatcher(ignores).Match(parts, entry.IsDir()))
-		switch {
+		switch skip := err != nil || name != start && (entry.Name() == ".git" || ignore.Ignores(name, entry.IsDir())); {
 		case skip && entry.IsDir():
 			return fs.SkipDir
-		case skip:
-		case name == ".":
-			readIgnores(name, nil)
-		case entry.IsDir():
-			readIgnores(name, parts)
+		case skip, entry.IsDir():
+			return nil
 		default:
 			return visit(name)
 		}
-		return nil
 	})
 }

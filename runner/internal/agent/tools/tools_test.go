@@ -12,7 +12,7 @@ func TestFileTools(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Write(t, dir, map[string]string{
 		"a.txt": "one\ntwo\ntwo\n", "dos.txt": "one\r\ntwo\r\n", "empty": "", "blob": "two\x00", "long": strings.Repeat("x", longestRead+1),
-		".gitignore": "build/\n", "build/out.txt": "two\n", "src/.gitignore": "*.gen\n", "src/b.txt": "two\n", "src/c.gen": "two\n", ".git/config": "two\n",
+		".gitignore": "build/\n*.log\n", "src/run.log": "two\n", "build/out.txt": "two\n", "src/.gitignore": "*.gen\n", "src/b.txt": "two\n", "src/c.gen": "two\n", ".git/config": "two\n",
 	})
 	kit, err := Open(dir, nil)
 	if err != nil {
@@ -30,6 +30,8 @@ func TestFileTools(t *testing.T) {
 		{"read", `{"path":"gone"}`, "error: gone: no such file or directory"},
 		{"grep", `{"pattern":"^tw"}`, "a.txt:2:two\na.txt:3:two\ndos.txt:2:two\nsrc/b.txt:1:two"},
 		{"grep", `{"pattern":"two","path":"src","glob":"*.txt"}`, "src/b.txt:1:two"},
+		{"grep", `{"pattern":"two","path":"src"}`, "src/b.txt:1:two"},
+		{"grep", `{"pattern":"two","path":"build"}`, "build/out.txt:1:two"},
 		{"grep", `{"pattern":"three","path":"a.txt"}`, "(no match)"},
 		{"glob", `{"pattern":"*.txt"}`, "a.txt\ndos.txt\nsrc/b.txt"},
 		{"glob", `{"pattern":"./src/**"}`, "src/.gitignore\nsrc/b.txt"},
