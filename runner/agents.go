@@ -23,6 +23,10 @@ var knownCLIs = map[string]struct{ program, npmPackage, api string }{
 	suites.Codex:      {"codex", "@openai/codex", suites.OpenAI},
 }
 
+var drivers = map[string]func(*hosted.Host) hosted.Driver{
+	suites.ClaudeCode: claudecode.Drive, suites.Codex: codex.Drive, suites.ACP: acpagent.Drive, suites.Command: command.Drive,
+}
+
 // openHosted returns the engine of a model whose agent is another program.
 func (s *engineSet) openHosted(ctx context.Context, m suites.Model, suite *suites.Suite) (engine.Engine, error) {
 	config := hosted.Config{Model: m, Network: suite.Settings.Network}
@@ -42,16 +46,7 @@ func (s *engineSet) openHosted(ctx context.Context, m suites.Model, suite *suite
 	if err := errors.Join(keyErr, s.findProgram(ctx, &config, suite)); err != nil {
 		return nil, err
 	}
-	switch m.Engine {
-	case suites.ClaudeCode:
-		return claudecode.Engine(config), nil
-	case suites.Codex:
-		return codex.Engine(config), nil
-	case suites.ACP:
-		return acpagent.Engine(config), nil
-	default:
-		return command.Engine(config), nil
-	}
+	return hosted.Engine{Config: config, Drive: drivers[m.Engine]}, nil
 }
 
 // findProgram fills in the agent's program and, for a known CLI, its version.

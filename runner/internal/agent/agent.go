@@ -104,11 +104,11 @@ func (a *agent) ask(ctx context.Context, t engine.Turn, in chat.Input) (reply ch
 	}
 	switch reply.Stop {
 	case chat.CutOff:
-		return reply, engine.Failf("a reply was cut off at its token limit")
+		return reply, engine.ErrCutOff
 	case chat.FullContext:
-		return reply, engine.Failf("filled its context window")
+		return reply, engine.ErrFullContext
 	case chat.Refused:
-		return reply, engine.Failf("refused")
+		return reply, engine.ErrRefused
 	default:
 		return reply, nil
 	}

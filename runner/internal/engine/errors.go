@@ -33,3 +33,10 @@ func IsFatal(err error) bool {
 // ErrLostConversation marks an error which says that the conversation cannot be
 // resumed, where its wording alone would not show that.
 var ErrLostConversation = errors.New("the conversation cannot be resumed")
+
+// The ways in which a reply fails its turn, whichever engine saw it.
+var (
+	ErrCutOff      = Failf("a reply was cut off at its token limit")
+	ErrFullContext = Failf("filled its context window")
+	ErrRefused     = Failf("refused")
+)

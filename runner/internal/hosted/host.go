@@ -16,7 +16,6 @@ import (
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/clip"
-	"replaybench/internal/resume"
 	"replaybench/internal/sandbox"
 	"replaybench/internal/words"
 	"replaybench/runner/internal/engine"
@@ -37,7 +36,7 @@ type Config struct {
 	Relay *relay.Config
 }
 
-// A Host runs one trial's agent. It supplies an [engine.Agent]'s Context and Close.
+// A Host runs one trial's agent.
 type Host struct {
 	Config
 	engine.Workspace
@@ -47,8 +46,8 @@ type Host struct {
 	relay *relay.Relay
 }
 
-// Open prepares a workspace for the agent. The caller must Close the host.
-func (c Config) Open(w engine.Workspace) (*Host, error) {
+// open prepares a workspace for the agent. The caller must Close the host.
+func (c Config) open(w engine.Workspace) (*Host, error) {
 	home, err := w.Box.Home()
 	if err != nil {
 		return nil, err
@@ -69,9 +68,6 @@ func (c Config) Open(w engine.Workspace) (*Host, error) {
 	return h, nil
 }
 
-// Context returns nil: these agents read the repository's instructions themselves.
-func (h *Host) Context() []resume.Section { return nil }
-
 // Close stops the relay.
 func (h *Host) Close() error {
 	if h.relay == nil {
@@ -83,8 +79,8 @@ func (h *Host) Close() error {
 // BaseURL returns the relay's address.
 func (h *Host) BaseURL() string { return h.relay.BaseURL() }
 
-// Turn has play run the agent, and settles how the turn ended and what it used.
-func (h *Host) Turn(ctx context.Context, t engine.Turn, play func(context.Context, engine.Turn) error) error {
+// turn has play run the agent, and settles how the turn ended and what it used.
+func (h *Host) turn(ctx context.Context, t engine.Turn, play func(context.Context, engine.Turn) error) error {
 	if h.relay == nil {
 		return play(ctx, t)
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/sandbox"
 	"replaybench/internal/words"
 	"replaybench/runner/internal/engine"
@@ -33,7 +34,7 @@ type Program struct {
 // current folder. No box can read the folders in hidden.
 func Find(command []string, dir string, hidden []string) (Program, error) {
 	name := command[0]
-	if beside := filepath.Join(dir, name); strings.Contains(name, "/") && !filepath.IsAbs(name) && exists(beside) {
+	if beside := filepath.Join(dir, name); strings.Contains(name, "/") && !filepath.IsAbs(name) && disk.Exists(beside) {
 		name, _ = filepath.Abs(beside)
 	}
 	path, err := exec.LookPath(name)
@@ -69,16 +70,11 @@ func installation(program string) string {
 	}
 	prefix := filepath.Dir(filepath.Dir(program))
 	for _, mark := range []string{"pyvenv.cfg", "conda-meta", "codex-resources"} {
-		if exists(filepath.Join(prefix, mark)) {
+		if disk.Exists(filepath.Join(prefix, mark)) {
 			return prefix
 		}
 	}
 	return program
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func liesIn(dirs []string, path string) bool {
@@ -111,7 +107,7 @@ func (c Config) AskVersion(ctx context.Context, config sandbox.Config) (version 
 		return "", err
 	}
 	c.Relay = nil
-	host, err := c.Open(engine.Workspace{Dir: box.Work(), Box: box})
+	host, err := c.open(engine.Workspace{Dir: box.Work(), Box: box})
 	if err != nil {
 		return "", err
 	}

@@ -137,9 +137,9 @@ func (p *Problem) Final() error {
 	case LostHistory:
 		return fmt.Errorf("%w: %w", engine.ErrLostConversation, p)
 	case FullContext:
-		return engine.Failf("filled its context window (%s)", p.Message)
+		return engine.Failf("%v (%s)", engine.ErrFullContext, p.Message)
 	case Refused:
-		return engine.Failf("refused (%s)", p.Message)
+		return engine.Failf("%v (%s)", engine.ErrRefused, p.Message)
 	case Malformed:
 		return engine.Failf("made a malformed tool call (%s)", p.Message)
 	default:

@@ -127,11 +127,11 @@ func (r *reply) read(api string, event gjson.Result) (problem string) {
 		subject.Get(`output.#(type=="message").content.0.type`).Str,
 	) {
 	case "max_tokens", "max_output_tokens", "length":
-		r.failure = engine.Failf("a reply was cut off at its token limit")
+		r.failure = engine.ErrCutOff
 	case "model_context_window_exceeded":
-		r.failure = engine.Failf("filled its context window")
+		r.failure = engine.ErrFullContext
 	case "refusal", "content_filter":
-		r.failure = engine.Failf("refused")
+		r.failure = engine.ErrRefused
 	}
 	return ""
 }

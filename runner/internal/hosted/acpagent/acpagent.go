@@ -19,17 +19,8 @@ import (
 // parting is how long an agent has to save its session once its input is closed.
 const parting = 5 * time.Second
 
-// Engine drives one agent.
-type Engine hosted.Config
-
-// Start returns an agent that works in w.
-func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
-	host, err := hosted.Config(e).Open(w)
-	if err != nil {
-		return nil, err
-	}
-	return &agent{Host: host}, nil
-}
+// Drive returns the driver of one trial's agent.
+func Drive(host *hosted.Host) hosted.Driver { return &agent{Host: host} }
 
 type agent struct {
 	*hosted.Host
@@ -47,10 +38,8 @@ func (a *agent) Status() engine.Status {
 	return status
 }
 
-func (a *agent) Send(ctx context.Context, t engine.Turn) error { return a.Turn(ctx, t, a.play) }
-
-// play starts the agent, sends the turn, and ends the agent.
-func (a *agent) play(ctx context.Context, t engine.Turn) error {
+// Play starts the agent, sends the turn, and ends the agent.
+func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 	stdin, toAgent := io.Pipe()
 	fromAgent, stdout := io.Pipe()
 	running, kill := context.WithCancel(ctx)

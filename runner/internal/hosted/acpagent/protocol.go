@@ -60,11 +60,11 @@ func (a *agent) converse(ctx context.Context, conn *acp.Connection, seen *record
 	case acp.StopReasonEndTurn:
 		return nil
 	case acp.StopReasonMaxTokens:
-		return engine.Failf("a reply was cut off at its token limit")
+		return engine.ErrCutOff
 	case acp.StopReasonMaxTurnRequests:
 		return engine.Failf("hit the agent's own step limit")
 	case acp.StopReasonRefusal:
-		return engine.Failf("refused")
+		return engine.ErrRefused
 	default:
 		return hosted.Complaint(fmt.Sprintf("its reason to stop is %q", reason))
 	}

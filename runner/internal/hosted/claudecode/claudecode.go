@@ -18,17 +18,8 @@ import (
 	"replaybench/runner/internal/hosted"
 )
 
-// Engine drives one model through Claude Code.
-type Engine hosted.Config
-
-// Start returns an agent that works in w.
-func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
-	host, err := hosted.Config(e).Open(w)
-	if err != nil {
-		return nil, err
-	}
-	return &agent{Host: host}, nil
-}
+// Drive returns the driver of one trial's agent.
+func Drive(host *hosted.Host) hosted.Driver { return &agent{Host: host} }
 
 type agent struct {
 	*hosted.Host
@@ -37,9 +28,7 @@ type agent struct {
 
 func (a *agent) Status() engine.Status { return a.Host.Status(a.conversation) }
 
-func (a *agent) Send(ctx context.Context, t engine.Turn) error { return a.Turn(ctx, t, a.play) }
-
-func (a *agent) play(ctx context.Context, t engine.Turn) error {
+func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 	which := "--resume"
 	if t.Fresh {
 		which, a.conversation = "--session-id", hosted.Conversation{ID: newUUID()}

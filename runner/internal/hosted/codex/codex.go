@@ -46,17 +46,8 @@ stream_max_retries = 0
 stream_idle_timeout_ms = 2000000000
 `
 
-// Engine drives one model through Codex.
-type Engine hosted.Config
-
-// Start returns an agent that works in w.
-func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
-	host, err := hosted.Config(e).Open(w)
-	if err != nil {
-		return nil, err
-	}
-	return &agent{Host: host}, nil
-}
+// Drive returns the driver of one trial's agent.
+func Drive(host *hosted.Host) hosted.Driver { return &agent{Host: host} }
 
 type agent struct {
 	*hosted.Host
@@ -65,9 +56,7 @@ type agent struct {
 
 func (a *agent) Status() engine.Status { return a.Host.Status(a.conversation) }
 
-func (a *agent) Send(ctx context.Context, t engine.Turn) error { return a.Turn(ctx, t, a.play) }
-
-func (a *agent) play(ctx context.Context, t engine.Turn) error {
+func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 	if t.Fresh {
 		a.conversation = hosted.Conversation{}
 	}

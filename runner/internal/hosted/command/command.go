@@ -25,17 +25,8 @@ const (
 
 const longestReply = 256 << 10
 
-// Engine drives one program.
-type Engine hosted.Config
-
-// Start returns an agent that works in w.
-func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
-	host, err := hosted.Config(e).Open(w)
-	if err != nil {
-		return nil, err
-	}
-	return &agent{Host: host}, nil
-}
+// Drive returns the driver of one trial's agent.
+func Drive(host *hosted.Host) hosted.Driver { return &agent{Host: host} }
 
 type agent struct {
 	*hosted.Host
@@ -64,9 +55,7 @@ func (a *agent) Status() engine.Status {
 	return engine.Status{SessionID: a.id, TranscriptLost: !a.hasState()}
 }
 
-func (a *agent) Send(ctx context.Context, t engine.Turn) error { return a.Turn(ctx, t, a.play) }
-
-func (a *agent) play(ctx context.Context, t engine.Turn) error {
+func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 	resumed := "1"
 	if t.Fresh {
 		a.id, a.keepsState, resumed = rand.Text(), false, "0"
