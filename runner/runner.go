@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"replaybench/internal/lab"
+	"replaybench/internal/sandbox/mode"
 	"replaybench/runner/internal/folder"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
@@ -178,7 +179,7 @@ func openLab(ctx context.Context, all []*suites.Suite, o Options) (*lab.Lab, err
 		}
 	}
 	l, err := lab.Open(ctx, config)
-	if err == nil && l.Sandbox.Level() == "none" && o.Sandbox != "off" {
+	if err == nil && l.Sandbox.Level() == "none" && o.Sandbox != mode.Off {
 		o.Warn("there is no sandbox here (neither bubblewrap nor Landlock works): a model's commands can read and write all that you can")
 	}
 	return l, err

@@ -16,6 +16,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/disk"
 	"replaybench/internal/gitrepo"
+	"replaybench/internal/layout"
 	"replaybench/internal/patch"
 )
 
@@ -58,7 +59,7 @@ func (f *file) match(where at, dir, pattern string) (cases []Case) {
 	// The suite's own folder may have a * or [ in its name.
 	literal, wild := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
 	dirs := []string{from(dir, pattern)}
-	isPattern := strings.ContainsAny(pattern, "*?[{") && !holds(dirs[0], "fixture.yaml")
+	isPattern := strings.ContainsAny(pattern, "*?[{") && !disk.Exists(dirs[0], layout.Manifest)
 	if isPattern {
 		var err error
 		if dirs, err = doublestar.Glob(os.DirFS(from(dir, literal)), wild); err != nil {
@@ -77,9 +78,9 @@ func (f *file) match(where at, dir, pattern string) (cases []Case) {
 		switch {
 		case errs[i] == nil:
 			cases = append(cases, Case{Fixture: loaded[i], Dir: path})
-		case holds(path, "fixture.yaml"):
+		case disk.Exists(path, layout.Manifest):
 			f.problems = append(f.problems, errs[i])
-		case !isPattern || holds(path, "session.jsonl") || holds(path, "final.diff"):
+		case !isPattern || disk.Exists(path, layout.Session) || disk.Exists(path, layout.FinalDiff):
 			f.fail(where, "%s", missingFixture(path, pattern))
 		}
 	}
@@ -101,11 +102,6 @@ func loadAll(dirs []string) ([]*fixtures.Fixture, []error) {
 	}
 	loaders.Wait()
 	return loaded, errs
-}
-
-func holds(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
 }
 
 func missingFixture(path, pattern string) string {
@@ -132,7 +128,7 @@ func prove(c Case, repo *gitrepo.Repo) error {
 	}
 	changes, err := patch.Apply(c.Start.Diff, func(path string) (*patch.File, error) { return repo.File(c.Base, path) })
 	if err != nil {
-		return fmt.Errorf("%s does not apply to the fixture's base: %w; correct the base or import the fixture again", filepath.Join(c.Dir, "start.diff"), err)
+		return fmt.Errorf("%s does not apply to the fixture's base: %w; correct the base or import the fixture again", filepath.Join(c.Dir, layout.StartDiff), err)
 	}
 	started := map[string]*patch.File{}
 	for _, change := range changes {
@@ -153,9 +149,9 @@ func prove(c Case, repo *gitrepo.Repo) error {
 		return nil
 	}
 	for turn, tree := range c.Turns {
-		if err := applies(fmt.Sprintf("turns/%d.diff", turn), tree); err != nil {
+		if err := applies(layout.TurnDiff(turn), tree); err != nil {
 			return err
 		}
 	}
-	return applies("final.diff", c.Final)
+	return applies(layout.FinalDiff, c.Final)
 }

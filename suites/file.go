@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"replaybench/compare"
+	"replaybench/internal/check"
+	"replaybench/internal/pathglob"
 	"replaybench/internal/resume"
+	"replaybench/internal/sandbox/mode"
 	"replaybench/internal/strictyaml"
 )
 
@@ -72,19 +75,19 @@ func (f *file) failOn(where at, err error) {
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (f *file) checkSettings() {
-	for i, check := range f.Settings.Checks {
-		f.failOn(at{"checks", i}, check.Validate())
+	for i, c := range f.Settings.Checks {
+		f.failOn(at{"checks", i}, check.Validate(c.Run, c.Restore))
 	}
-	for i := range f.Settings.Forbid {
-		f.failOn(at{"forbid", i}, f.Settings.Forbid[i:i+1].Validate())
+	for i, pattern := range f.Settings.Forbid {
+		f.failOn(at{"forbid", i}, pathglob.Validate(pattern))
 	}
-	for i := range f.Settings.Ignore {
-		f.failOn(at{"ignore", i}, f.Settings.Ignore[i:i+1].Validate())
+	for i, pattern := range f.Settings.Ignore {
+		f.failOn(at{"ignore", i}, pathglob.Validate(pattern))
 	}
 	f.failOn(at{"likeness"}, f.Settings.Likeness.Validate())
 	f.checkEnv(at{"env"}, f.Settings.Env)
-	if mode := f.Defaults.Sandbox; mode != "" && !slices.Contains([]string{"auto", "required", "off"}, mode) {
-		f.fail(at{"sandbox"}, "sandbox: %q is not auto, required or off", mode)
+	if err := mode.Validate(f.Defaults.Sandbox); err != nil {
+		f.fail(at{"sandbox"}, "sandbox: %w", err)
 	}
 }
 

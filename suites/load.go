@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"replaybench/internal/disk"
+	"replaybench/internal/layout"
 )
 
 // Load reads the suites in these files and folders. In a folder it reads each
@@ -73,18 +74,22 @@ func findFiles(paths []string) ([]string, error) {
 
 func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-// LoadSettings reads only a suite file's name and settings, and so needs neither
-// its fixtures nor its repository.
-func LoadSettings(path string) (name string, s Settings, err error) {
+// LoadSettings reads a suite file without its models and cases, and so needs
+// neither its fixtures nor its repository.
+func LoadSettings(path string) (*Suite, error) {
 	f, err := readFile(path)
 	if err != nil {
-		return "", Settings{}, err
+		return nil, err
 	}
-	return nameOf(path), f.Settings, nil
+	return f.suite(path), nil
+}
+
+func (f *file) suite(path string) *Suite {
+	return &Suite{Name: nameOf(path), Path: path, Settings: f.Settings, Defaults: f.Defaults, catalog: f.Catalog}
 }
 
 func readFile(path string) (*file, error) {
-	if filepath.Base(path) == "fixture.yaml" {
+	if filepath.Base(path) == layout.Manifest {
 		return nil, fmt.Errorf("%s: this is a fixture, not a suite; list its folder under \"fixtures:\" in a suite file", path)
 	}
 	data, err := os.ReadFile(path)
@@ -99,7 +104,7 @@ func loadFile(path string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Suite{Name: nameOf(path), Path: path, Settings: f.Settings, Defaults: f.Defaults, catalog: f.Catalog}
+	s := f.suite(path)
 	s.Models, s.Baseline = f.models()
 	s.Repo, s.Cases = f.cases(filepath.Dir(path))
 	return s, errors.Join(f.problems...)

@@ -27,8 +27,8 @@ Secrets, home paths and e-mail addresses are removed. Running it again adds only
 what is new. Exits 1 if the sessions give no case at all.`,
 		Example: "  replaybench import\n  replaybench import session.jsonl --base v1.2 --diff result.diff --check \"make test\"",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			progress := newImportProgress(cmd.ErrOrStderr())
-			options.Sessions, options.Warn, options.Progress = paths, progress.warn, progress.update
+			progress := newProgress(cmd.ErrOrStderr())
+			options.Sessions, options.Warn, options.Progress = paths, progress.warn, progress.ofImport
 			options.Sandbox = cmp.Or(options.Sandbox, os.Getenv("REPLAYBENCH_SANDBOX"))
 			report, err := importer.Import(cmd.Context(), options)
 			if progress.clear(); err != nil && len(report.Cases) == 0 {
@@ -57,7 +57,7 @@ what is new. Exits 1 if the sessions give no case at all.`,
 	flags.StringArrayVar(&options.Checks, "check", nil, "a `CMD` that must pass, in place of mined ones (repeatable)")
 	flags.BoolVar(&options.NoVerify, "no-verify", false, "run nothing: keep checks without trying them")
 	flags.IntVar(&options.PerSession, "per-session", 5, "take at most `N` cases from one session, or with 0 all")
-	flags.StringVar(&options.Sandbox, "sandbox", "", "the `MODE` for trying checks: auto (default), required or off")
+	flags.StringVar(&options.Sandbox, "sandbox", "", "the `LEVEL` for trying checks, as for run (default: the suite's, or auto)")
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }

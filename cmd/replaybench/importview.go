@@ -3,49 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"replaybench/internal/importer"
 	"replaybench/internal/inert"
 	"replaybench/internal/words"
 )
-
-// importProgress is a bar on a terminal, and a line for each case in a log.
-type importProgress struct {
-	w    io.Writer
-	live bool
-}
-
-func newImportProgress(w io.Writer) *importProgress {
-	return &importProgress{w, terminalWidth(w) > 0 && os.Getenv("CI") == ""}
-}
-
-func (p *importProgress) update(now importer.Progress) {
-	const cells = 24
-	if p.clear(); p.live {
-		filled := cells * now.Done / max(now.Total, 1)
-		bar := fmt.Sprintf("%s%s %d/%d · %s", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), now.Done, now.Total, now.Stage)
-		fmt.Fprint(p.w, ansi.Truncate(bar, terminalWidth(p.w)-1, ""))
-	} else if now.Saved != nil && now.Total > 1 {
-		fmt.Fprintf(p.w, "[%d/%d] %s\n", now.Done, now.Total, now.Saved.Name)
-	}
-}
-
-func (p *importProgress) warn(message string) {
-	p.clear()
-	fmt.Fprintln(p.w, inert.Line("warning: "+message))
-}
-
-func (p *importProgress) clear() {
-	if p.live {
-		fmt.Fprint(p.w, "\r"+ansi.EraseEntireLine)
-	}
-}
 
 func writeImport(w io.Writer, report importer.Report) error {
 	var text strings.Builder

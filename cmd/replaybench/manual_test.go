@@ -124,7 +124,7 @@ func TestTheManualsSuitesAndFixturesLoad(t *testing.T) {
 			case strings.Contains(block, "prompts:"):
 				_, err = fixtures.Load(filepath.Join(dir, "example"))
 			default:
-				_, _, err = suites.LoadSettings(filepath.Join(dir, "example", "suite.yaml"))
+				_, err = suites.LoadSettings(filepath.Join(dir, "example", "suite.yaml"))
 			}
 			if loaded++; err != nil {
 				t.Errorf("%s: %v", path, err)

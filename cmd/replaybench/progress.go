@@ -9,35 +9,23 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
 
+	"replaybench/internal/importer"
 	"replaybench/internal/inert"
 	"replaybench/internal/words"
 	"replaybench/runner"
 	"replaybench/runner/record"
 )
 
-// terminalWidth returns the width of the terminal that w is, or 0.
-func terminalWidth(w io.Writer) int {
-	file, ok := w.(*os.File)
-	if !ok || os.Getenv("TERM") == "dumb" {
-		return 0
-	}
-	width, _, _ := term.GetSize(int(file.Fd()))
-	return width
-}
-
-func inColour(w io.Writer) bool { return terminalWidth(w) > 0 && os.Getenv("NO_COLOR") == "" }
-
-// progress shows how a run stands: on a terminal as a bar that is redrawn, with
-// only the trials that did not pass above it, and in a log as a line per trial.
+// progress shows how work stands: on a terminal as a bar that is redrawn below
+// what is printed, and in a log as lines alone.
 type progress struct {
 	w     io.Writer
 	live  bool
 	start time.Time
 
 	mu  sync.Mutex
-	now runner.Progress
+	bar string
 	// tick keeps the bar's clock moving. It is nil while no bar is shown.
 	tick *time.Timer
 }
@@ -46,39 +34,51 @@ func newProgress(w io.Writer) *progress {
 	return &progress{w: w, live: terminalWidth(w) > 0 && os.Getenv("CI") == "", start: time.Now()}
 }
 
-func (p *progress) warn(message string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.print("warning: " + message)
-}
-
-func (p *progress) update(now runner.Progress) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.now = now
+// ofRun prints each trial in a log, and on a terminal those that did not pass.
+func (p *progress) ofRun(now runner.Progress) {
+	total := now.Done + now.Running + now.Waiting
 	if t := now.Ended; t != nil && (!p.live || t.Outcome != record.Pass) {
-		line := fmt.Sprintf("[%d/%d] %-5s %s/%s on %s (%s %d, %.1fs)",
-			now.Done, now.Done+now.Running+now.Waiting, t.Outcome, t.Suite, t.Case, t.Model, t.Role, t.Index, t.Seconds)
+		line := fmt.Sprintf("[%d/%d] %-5s %s/%s on %s (%s %d, %.1fs)", now.Done, total, t.Outcome, t.Suite, t.Case, t.Model, t.Role, t.Index, t.Seconds)
 		p.print(strings.TrimSuffix(line+": "+words.Line(t.Reason, 300), ": "))
 	}
-	if p.live {
+	p.show(now.Done, total, fmt.Sprint(now.Running, " running"))
+}
+
+// ofImport prints each case in a log.
+func (p *progress) ofImport(now importer.Progress) {
+	if !p.live && now.Saved != nil && now.Total > 1 {
+		p.print(fmt.Sprintf("[%d/%d] %s", now.Done, now.Total, now.Saved.Name))
+	}
+	p.show(now.Done, now.Total, now.Stage)
+}
+
+func (p *progress) warn(message string) { p.print("warning: " + message) }
+
+func (p *progress) print(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	shown := p.tick != nil
+	p.erase()
+	if fmt.Fprintln(p.w, inert.Line(line)); shown {
 		p.draw()
 	}
 }
 
-func (p *progress) print(line string) {
-	p.erase()
-	fmt.Fprintln(p.w, inert.Line(line))
+func (p *progress) show(done, total int, detail string) {
+	const cells = 24
+	if !p.live {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	filled := cells * done / max(total, 1)
+	p.bar = fmt.Sprintf("%s%s %d/%d · %s", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), done, total, detail)
+	p.draw()
 }
 
 func (p *progress) draw() {
-	const cells = 24
 	p.erase()
-	total := p.now.Done + p.now.Running + p.now.Waiting
-	filled := cells * p.now.Done / max(total, 1)
-	bar := fmt.Sprintf("%s%s %d/%d · %d running · %s", strings.Repeat("█", filled), strings.Repeat("░", cells-filled),
-		p.now.Done, total, p.now.Running, time.Since(p.start).Round(time.Second))
-	fmt.Fprint(p.w, ansi.Truncate(bar, terminalWidth(p.w)-1, ""))
+	fmt.Fprint(p.w, ansi.Truncate(fmt.Sprint(p.bar, " · ", time.Since(p.start).Round(time.Second)), terminalWidth(p.w)-1, ""))
 	p.tick = time.AfterFunc(time.Second, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()

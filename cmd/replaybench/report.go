@@ -60,13 +60,13 @@ func regrading(suiteFiles, thresholds []string) (func(*record.Run) error, error)
 	}
 	return func(run *record.Run) error {
 		for _, path := range suiteFiles {
-			name, now, err := suites.LoadSettings(path)
+			file, err := suites.LoadSettings(path)
 			if err != nil {
 				return err
 			}
-			s := run.Suite(name)
+			s, now := run.Suite(file.Name), file.Settings
 			if s == nil {
-				return fmt.Errorf("--suite %s: the run has no suite named %q; give the file the name that it was run under", path, name)
+				return fmt.Errorf("--suite %s: the run has no suite named %q; give the file the name that it was run under", path, file.Name)
 			}
 			s.Settings.Likeness, s.Settings.Ignore, s.Settings.Forbid, s.Settings.Limits.Drift = now.Likeness, now.Ignore, now.Forbid, now.Limits.Drift
 		}

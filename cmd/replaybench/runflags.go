@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
+	"replaybench/internal/sandbox/mode"
 	"replaybench/runner"
 	"replaybench/runner/record"
 	"replaybench/suites"
@@ -70,7 +70,7 @@ func (f *runFlags) load(flags *pflag.FlagSet, paths []string, progress *progress
 	if err != nil {
 		return nil, runner.Options{}, err
 	}
-	f.options.Warn, f.options.Progress = progress.warn, progress.update
+	f.options.Warn, f.options.Progress = progress.warn, progress.ofRun
 	if all, err = f.choose(all); err != nil {
 		return nil, runner.Options{}, err
 	}
@@ -126,13 +126,14 @@ func (f *runFlags) check(flags *pflag.FlagSet) error {
 		count, _ := strconv.Atoi(parts[2])
 		o.Shard = record.Shard{Index: index, Count: count}
 	}
+	if err := mode.Validate(o.Sandbox); err != nil {
+		return fmt.Errorf("--sandbox: %w", err)
+	}
 	switch {
 	case f.shard != "" && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count):
 		return fmt.Errorf("--shard %s: write I/N with I from 1 to N, as in 2/4", f.shard)
 	case f.baseline != "" && f.baselineRef != "":
 		return errors.New("--baseline and --baseline-ref both name the baseline; give one")
-	case !slices.Contains([]string{"", "auto", "required", "off", "bubblewrap", "landlock"}, o.Sandbox):
-		return fmt.Errorf("--sandbox: %q is not auto, required or off", o.Sandbox)
 	case f.mode != "":
 		if err := new(suites.Mode).UnmarshalText([]byte(f.mode)); err != nil {
 			return fmt.Errorf("--mode: %w", err)

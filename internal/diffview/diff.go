@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"replaybench/compare"
 	"replaybench/fixtures"
+	"replaybench/internal/pathglob"
 	"replaybench/internal/words"
 )
 
@@ -41,7 +41,7 @@ func Compare(a, b *Side) (*Diff, error) {
 	}
 	unseen := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.unseen, b.unseen))))
 	for _, file := range unseen {
-		options.Ignore = append(slices.Clip(options.Ignore), literal.Replace(file))
+		options.Ignore = append(slices.Clip(options.Ignore), pathglob.Literal(file))
 	}
 	if len(unseen) > 0 {
 		d.Notes = append(d.Notes, "the edits leave out "+words.List(unseen, 3)+": a log does not show what shell commands write")
@@ -57,9 +57,6 @@ func Compare(a, b *Side) (*Diff, error) {
 	}
 	return d, nil
 }
-
-// literal turns a path into the pattern that matches it.
-var literal = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
 func (s *Side) first() int { return s.played[0].Number }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/fixtures/formats"
 	"replaybench/fixtures/session"
+	"replaybench/internal/disk"
 	"replaybench/internal/layout"
 	"replaybench/internal/patch"
 	"replaybench/internal/sketch"
@@ -51,11 +51,11 @@ func Open(path string) (*Side, error) {
 	side := &Side{Path: path}
 	var err error
 	switch dir := filepath.Dir(path); {
-	case holds(path, "fixture.yaml"):
+	case disk.Exists(path, layout.Manifest):
 		err = side.openFixture(path)
-	case filepath.Base(path) == "fixture.yaml":
+	case filepath.Base(path) == layout.Manifest:
 		err = side.openFixture(dir)
-	case holds(path, layout.Run):
+	case disk.Exists(path, layout.Run):
 		err = fmt.Errorf("%s is a whole run; name one of its trials, under %s", path, filepath.Join(path, layout.Trials))
 	default:
 		if err = side.openTrial(); errors.Is(err, errNoTrial) {
@@ -82,11 +82,6 @@ func (s *Side) Skipped() []string {
 	return tree.Skipped(s.log)
 }
 
-func holds(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
-}
-
 func (s *Side) openFixture(dir string) error {
 	fixture, err := fixtures.Load(dir)
 	if err != nil {
@@ -102,7 +97,7 @@ var errNoTrial = errors.New("not a trial of any run")
 // openTrial looks in the folders above for a run that lists this one.
 func (s *Side) openTrial() error {
 	dir, err := filepath.Abs(s.Path)
-	if err != nil || !holds(dir, layout.Session) {
+	if err != nil || !disk.Exists(dir, layout.Session) {
 		return errNoTrial
 	}
 	for root := filepath.Dir(dir); root != filepath.Dir(root); root = filepath.Dir(root) {

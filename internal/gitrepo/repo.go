@@ -18,6 +18,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"replaybench/internal/disk"
 )
 
 var (
@@ -127,12 +129,7 @@ func commonDirOf(gitDir string) string {
 }
 
 func isGitDir(dir string) bool {
-	return exists(dir, "HEAD") && exists(commonDirOf(dir), "objects") && exists(commonDirOf(dir), "refs")
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
+	return disk.Exists(dir, "HEAD") && disk.Exists(commonDirOf(dir), "objects") && disk.Exists(commonDirOf(dir), "refs")
 }
 
 // Root returns the top of the checkout, or the folder of a bare repository,
@@ -156,4 +153,4 @@ func (r *Repo) GitDirs() []string {
 }
 
 // Shallow reports whether the clone lacks older history.
-func (r *Repo) Shallow() bool { return r != nil && exists(r.commonDir, "shallow") }
+func (r *Repo) Shallow() bool { return r != nil && disk.Exists(r.commonDir, "shallow") }

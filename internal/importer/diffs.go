@@ -11,6 +11,7 @@ import (
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/importer/scrub"
+	"replaybench/internal/layout"
 	"replaybench/internal/patch"
 	"replaybench/internal/redact"
 )
@@ -47,7 +48,7 @@ func (j *job) addDiffs(f *fixtures.Fixture, s rebuild.Segment, replayed []int, c
 func worthKeeping(changes []patch.Change) []patch.Change {
 	folders := []string{".replaybench/"}
 	for _, c := range changes {
-		if path.Base(c.Path) == "fixture.yaml" && c.New != nil && strings.Contains(string(c.New.Data), "replaybench/fixture/") {
+		if path.Base(c.Path) == layout.Manifest && c.New != nil && strings.Contains(string(c.New.Data), "replaybench/fixture/") {
 			folders = append(folders, path.Dir(c.Path)+"/")
 		}
 	}

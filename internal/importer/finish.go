@@ -11,6 +11,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/importer/checks"
 	"replaybench/internal/lab"
+	"replaybench/internal/sandbox/mode"
 	"replaybench/internal/words"
 	"replaybench/suites"
 )
@@ -46,9 +47,9 @@ func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 }
 
 func (j *job) openLab(ctx context.Context, suite *suites.Suite) (*lab.Lab, error) {
-	mode := cmp.Or(j.Sandbox, "auto")
-	l, err := lab.Open(ctx, lab.Config{Jobs: 1, Sandbox: mode, Repos: []string{j.history.Repo.Root()}, Readable: suite.ReadablePaths()})
-	if err == nil && l.Sandbox.Level() == "none" && mode != "off" {
+	asked := cmp.Or(j.Sandbox, suite.Defaults.Sandbox)
+	l, err := lab.Open(ctx, lab.Config{Jobs: 1, Sandbox: asked, Repos: []string{j.history.Repo.Root()}, Readable: suite.ReadablePaths()})
+	if err == nil && l.Sandbox.Level() == "none" && asked != mode.Off {
 		j.Warn("there is no sandbox here, so the repository's tests run with all your rights; --no-verify runs nothing")
 	}
 	return l, err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -156,5 +157,20 @@ func TestTheRealRecordings(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestChecksAreTriedInTheSandboxThatTheSuiteAsksFor(t *testing.T) {
+	s := newStory(t, files{"a": "one\n", "suites/s.yaml": "fixtures: [x]\nsandbox: bubblewrap\n"})
+	s.prompt("make it two")
+	s.edit("a", "one", "two")
+	s.commit("Two", nil)
+	s.save()
+	onlyGit := t.TempDir()
+	must(t, os.Symlink(testenv.Program(t, "git"), filepath.Join(onlyGit, "git")))
+	t.Setenv("PATH", onlyGit)
+	_, err := Import(t.Context(), Options{Sessions: []string{s.log}, Repo: s.repo, Out: s.out})
+	if err == nil || !strings.Contains(err.Error(), "no sandbox works here") {
+		t.Errorf("got %v, want a refusal to run without bubblewrap", err)
 	}
 }

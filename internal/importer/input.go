@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/fixtures"
 	"replaybench/fixtures/formats"
 	"replaybench/internal/gitrepo"
 	"replaybench/internal/importer/logs"
 	"replaybench/internal/patch"
+	"replaybench/internal/sandbox/mode"
 	"replaybench/internal/textfile"
 )
 
@@ -23,11 +23,11 @@ func (j *job) readFlags(repo *gitrepo.Repo) (err error) {
 	if j.PerSession < 0 {
 		return errors.New("--per-session must not be negative; 0 takes every case")
 	}
-	if !slices.Contains([]string{"", "auto", "required", "off"}, j.Sandbox) {
-		return fmt.Errorf("--sandbox: %q is not auto, required or off", j.Sandbox)
+	if err := mode.Validate(j.Sandbox); err != nil {
+		return fmt.Errorf("--sandbox: %w", err)
 	}
 	for _, command := range j.Checks {
-		if err := (fixtures.Check{Run: command}).Validate(); err != nil {
+		if strings.TrimSpace(command) == "" {
 			return errors.New(`--check is empty; give a command, such as --check "go test ./..."`)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/importer/rebuild"
+	"replaybench/internal/layout"
 	"replaybench/internal/resume"
 )
 
@@ -43,7 +44,7 @@ func openShelf(out string) (*shelf, error) {
 		case entry.IsDir() && slices.ContainsFunc([]string{".saving-", ".git", ".replaybench"}, func(p string) bool { return strings.HasPrefix(entry.Name(), p) }) &&
 			filepath.Clean(path) != filepath.Clean(out):
 			return fs.SkipDir
-		case entry.Name() != "fixture.yaml":
+		case entry.Name() != layout.Manifest:
 			return nil
 		}
 		data, err := os.ReadFile(path)

@@ -35,12 +35,12 @@ func (j *job) suite() (*suites.Suite, error) {
 		if text, err := os.ReadFile(path); err != nil || !suiteMark.Match(text) {
 			continue
 		}
-		name, settings, err := suites.LoadSettings(path)
+		s, err := suites.LoadSettings(path)
 		if err != nil {
 			return nil, err
 		}
-		if chosen.Path == "" || len(chosen.Settings.Setup) == 0 && len(settings.Setup) > 0 {
-			chosen = &suites.Suite{Name: name, Path: path, Settings: settings}
+		if chosen.Path == "" || len(chosen.Settings.Setup) == 0 && len(s.Settings.Setup) > 0 {
+			chosen = s
 		}
 	}
 	return chosen, nil

@@ -37,7 +37,7 @@ func committedAnswers(repo *gitrepo.Repo, commit string) ([]string, error) {
 	var names, folders []string
 	for _, entry := range entries {
 		names = append(names, entry.Path)
-		if path.Base(entry.Path) != "fixture.yaml" || path.Dir(entry.Path) == "." {
+		if path.Base(entry.Path) != layout.Manifest || path.Dir(entry.Path) == "." {
 			continue
 		}
 		file, err := repo.File(commit, entry.Path)
@@ -55,7 +55,7 @@ func committedAnswers(repo *gitrepo.Repo, commit string) ([]string, error) {
 
 // answerFolders finds fixtures and runs by the names of their files alone.
 func answerFolders(sorted []string) (folders []string) {
-	companions := map[string][]string{"fixture.yaml": {layout.Session, "final.diff"}, layout.Run: {layout.Journal}}
+	companions := map[string][]string{layout.Manifest: {layout.Session, layout.FinalDiff}, layout.Run: {layout.Journal}}
 	for _, name := range sorted {
 		for _, companion := range companions[path.Base(name)] {
 			if _, found := slices.BinarySearch(sorted, path.Join(path.Dir(name), companion)); found && path.Dir(name) != "." {

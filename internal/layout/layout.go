@@ -1,4 +1,4 @@
-// Package layout names what a run folder holds.
+// Package layout names what fixture folders and run folders hold.
 package layout
 
 import (
@@ -12,7 +12,7 @@ import (
 // Schema is the version of the run folder's format.
 const Schema = "replaybench/run/v1"
 
-// What stands at the top of a run folder, and Session in a trial's.
+// What stands at the top of a run folder.
 const (
 	Run      = "run.json"
 	Journal  = "journal.jsonl"
@@ -21,8 +21,18 @@ const (
 	HTML     = "report.html"
 	Cases    = "cases"
 	Trials   = "trials"
-	Session  = "session.jsonl"
 )
+
+// What a fixture's folder holds. A trial's has Session and FinalDiff too.
+const (
+	Manifest  = "fixture.yaml"
+	Session   = "session.jsonl"
+	StartDiff = "start.diff"
+	FinalDiff = "final.diff"
+)
+
+// TurnDiff returns the name of the diff after a turn.
+func TurnDiff(turn int) string { return fmt.Sprintf("turns/%d.diff", turn) }
 
 // CaseDir returns the folder of a case's copy of its fixture.
 func CaseDir(suite, name string) string { return Cases + "/" + slug(suite) + "/" + slug(name) }
@@ -40,9 +50,9 @@ func TrialDir(suite, name, model, kind string, index, errorNumber int) string {
 // Diff returns the name, in a trial's folder, of the diff after a turn.
 func Diff(turn int, last bool) string {
 	if last {
-		return "final.diff"
+		return FinalDiff
 	}
-	return fmt.Sprintf("turns/%d.diff", turn)
+	return TurnDiff(turn)
 }
 
 // Artifact stores refuse many characters, and some file systems fold case.

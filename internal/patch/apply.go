@@ -20,7 +20,7 @@ var ErrConflict = errors.New("the patch does not apply")
 // comes back as a deletion and an addition. read gives a file as it stands, or
 // nil if the path is absent or a folder. Hunks must fit at the lines they name.
 func Apply(diff []byte, read func(path string) (*File, error)) ([]Change, error) {
-	entries, err := parse(diff)
+	entries, err := Entries(diff)
 	if err != nil {
 		return nil, err
 	}

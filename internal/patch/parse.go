@@ -15,7 +15,7 @@ var ErrNotPatch = errors.New(`not a git patch (write one with "git diff --binary
 
 // Paths returns the sorted paths that diff changes, with both names of a rename.
 func Paths(diff []byte) ([]string, error) {
-	entries, err := parse(diff)
+	entries, err := Entries(diff)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,9 @@ func Paths(diff []byte) ([]string, error) {
 	return slices.Compact(paths), nil
 }
 
-func parse(diff []byte) ([]*gitdiff.File, error) {
+// Entries returns the checked entries of diff, for a reader that lacks the
+// files to apply it to.
+func Entries(diff []byte) ([]*gitdiff.File, error) {
 	if len(bytes.TrimSpace(diff)) == 0 {
 		return nil, nil
 	}

@@ -2,6 +2,7 @@
 package pathglob
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
@@ -21,3 +22,21 @@ func Covers(patterns []string, file string) bool {
 	}
 	return false
 }
+
+// Validate reports a pattern that could never match a path.
+func Validate(pattern string) error {
+	switch {
+	case !doublestar.ValidatePattern(pattern):
+		return fmt.Errorf("the pattern %s is malformed; close its brackets", pattern)
+	case strings.HasPrefix(pattern, "/"), strings.HasPrefix(pattern, "./"), strings.HasPrefix(pattern, "../"):
+		return fmt.Errorf("the pattern %s matches nothing; write it from the repository's root, with no leading / or ./", pattern)
+	case strings.HasSuffix(pattern, "/"):
+		return fmt.Errorf("the pattern %s matches no file; write %[1]s**", pattern)
+	}
+	return nil
+}
+
+var escapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+
+// Literal returns the pattern that matches just this path.
+func Literal(path string) string { return escapes.Replace(path) }

@@ -18,10 +18,10 @@ func TestNewRefusesBadSettings(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("PATH", dir)
 	for want, config := range map[string]sandbox.Config{
-		"use auto, required, off": {Mode: "on"},
-		"use --sandbox auto":      {Mode: "bubblewrap"},
-		"correct the path":        {Allow: []string{dir + "/absent"}},
-		"trials must not see":     {Allow: []string{dir}, Deny: []string{dir}},
+		"is not auto, required, off": {Mode: "on"},
+		"use --sandbox auto":         {Mode: "bubblewrap"},
+		"correct the path":           {Allow: []string{dir + "/absent"}},
+		"trials must not see":        {Allow: []string{dir}, Deny: []string{dir}},
 	} {
 		if _, err := sandbox.New(t.Context(), config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", config, err, want)

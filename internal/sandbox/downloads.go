@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"replaybench/internal/disk"
 )
 
 // download is a package manager's store or settings file, which a box finds at
@@ -76,7 +78,7 @@ func (h *host) provideOne(d download, scope Scope, path string, v *view) error {
 		d.create()
 	}
 	wanted := scope.Setup || d.kind == settings && (d.offline || scope.Network) || d.offline && !scope.Network
-	if !wanted || !exists(d.onHost) || exists(path) {
+	if !wanted || !disk.Exists(d.onHost) || disk.Exists(path) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -95,7 +97,7 @@ func (d download) create() {
 	switch {
 	case d.kind == store:
 		_ = os.MkdirAll(d.onHost, 0o755)
-	case d.kind == lock && !exists(d.onHost):
+	case d.kind == lock && !disk.Exists(d.onHost):
 		_ = os.WriteFile(d.onHost, nil, 0o644)
 	}
 }
@@ -132,7 +134,7 @@ func (h *host) defaultGoProxy() string {
 // find returns the path of a program on PATH, or nothing.
 func (h *host) find(program string) string {
 	for _, dir := range h.path {
-		if path := filepath.Join(dir, program); exists(path) {
+		if path := filepath.Join(dir, program); disk.Exists(path) {
 			return path
 		}
 	}

@@ -126,11 +126,6 @@ func under(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // holdsAnything reports whether we can read something from a file or folder.
 // Hiding one costs every command a mount.
 func holdsAnything(path string) bool {

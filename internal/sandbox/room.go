@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/sandbox/gocache"
 )
 
@@ -29,7 +30,7 @@ func setupHome(scope Scope) string { return filepath.Join(scope.State, "home") }
 func venvMark(scope Scope) string { return filepath.Join(scope.State, "has-venv") }
 
 func markVenv(scope Scope) error {
-	if exists(filepath.Join(scope.Work, ".venv/pyvenv.cfg")) {
+	if disk.Exists(filepath.Join(scope.Work, ".venv/pyvenv.cfg")) {
 		return os.WriteFile(venvMark(scope), nil, 0o600)
 	}
 	return os.RemoveAll(venvMark(scope))
@@ -63,7 +64,7 @@ func (s *Sandbox) furnish(scope Scope) (_ *room, err error) {
 			return nil, err
 		}
 	}
-	if config := filepath.Join(r.home, ".gitconfig"); !exists(config) {
+	if config := filepath.Join(r.home, ".gitconfig"); !disk.Exists(config) {
 		if err := os.WriteFile(config, []byte(gitIdentity), 0o600); err != nil {
 			return nil, err
 		}
@@ -132,7 +133,7 @@ func (s *Sandbox) viewFor(scope Scope, r *room, read []string) (view, error) {
 // tools seldom rewrite, become links to the read-only original.
 func mirror(from, to string) error {
 	const largestCopy = 1 << 20
-	if !exists(from) {
+	if !disk.Exists(from) {
 		return nil
 	}
 	return filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {

@@ -15,12 +15,13 @@ import (
 	"strings"
 	"sync"
 
+	"replaybench/internal/sandbox/mode"
 	"replaybench/internal/sandbox/supervise"
 )
 
 const (
-	bubblewrapName = "bubblewrap"
-	landlockName   = "landlock"
+	bubblewrapName = mode.Bubblewrap
+	landlockName   = mode.Landlock
 	noneName       = "none"
 )
 
@@ -65,12 +66,8 @@ type Sandbox struct {
 // New finds the strongest level that config allows and that works here, by
 // running a command in it.
 func New(ctx context.Context, config Config) (*Sandbox, error) {
-	candidates, known := map[string][]string{
-		"": {bubblewrapName, landlockName}, "auto": {bubblewrapName, landlockName}, "required": {bubblewrapName, landlockName},
-		"off": nil, bubblewrapName: {bubblewrapName}, landlockName: {landlockName},
-	}[config.Mode]
-	if !known {
-		return nil, fmt.Errorf("unknown sandbox mode %q; use auto, required, off, bubblewrap or landlock", config.Mode)
+	if err := mode.Validate(config.Mode); err != nil {
+		return nil, fmt.Errorf("sandbox mode: %w", err)
 	}
 	s := &Sandbox{cache: config.Cache}
 	for _, path := range config.Deny {
@@ -87,7 +84,7 @@ func New(ctx context.Context, config Config) (*Sandbox, error) {
 	s.host = sync.OnceValue(func() *host { return survey(s.deny, config.Allow) })
 
 	var reasons []string
-	for _, name := range candidates {
+	for _, name := range levelsFor(config.Mode) {
 		err := s.try(ctx, name)
 		if err == nil {
 			return s, nil
@@ -97,12 +94,23 @@ func New(ctx context.Context, config Config) (*Sandbox, error) {
 		}
 		reasons = append(reasons, fmt.Sprintf("%s: %v", name, err))
 	}
-	if !slices.Contains([]string{"", "auto", "off"}, config.Mode) {
+	if !slices.Contains([]string{"", mode.Auto, mode.Off}, config.Mode) {
 		return nil, fmt.Errorf("sandbox mode is %q, but no sandbox works here (%s); %s, or use --sandbox auto to run with what there is",
 			config.Mode, strings.Join(reasons, "; "), remedy)
 	}
 	s.level = newUnconfined()
 	return s, nil
+}
+
+// levelsFor returns the levels that a mode tries, strongest first.
+func levelsFor(asked string) []string {
+	switch asked {
+	case mode.Off:
+		return nil
+	case mode.Bubblewrap, mode.Landlock:
+		return []string{asked}
+	}
+	return []string{bubblewrapName, landlockName}
 }
 
 // checkReadable refuses a path that was asked for by name and cannot be given.

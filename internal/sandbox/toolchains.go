@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"replaybench/internal/disk"
 )
 
 // toolchainHomes gives the variables that locate toolchains, each with its
@@ -22,7 +24,7 @@ var installMarks = []string{"conda-meta", "pyvenv.cfg", "pkg/tool", "jmods", "li
 // grantToolchains shows what the programs on PATH need.
 func (h *host) grantToolchains() {
 	for name, fallback := range toolchainHomes {
-		if h.vars[name] == "" && fallback != "" && exists(h.inHome(fallback)) {
+		if h.vars[name] == "" && fallback != "" && disk.Exists(h.inHome(fallback)) {
 			h.vars[name] = h.inHome(fallback)
 		}
 		if !h.grantFound(h.vars[name]) {
@@ -44,7 +46,7 @@ func (h *host) grantToolchains() {
 
 // grantFound shows a path that nobody asked for by name, if that is safe.
 func (h *host) grantFound(path string) bool {
-	if !exists(path) || !h.usable(path) {
+	if !disk.Exists(path) || !h.usable(path) {
 		return false
 	}
 	h.view.grant(path, false, h.deny)
@@ -65,7 +67,7 @@ func (h *host) grantPrograms(dir string) {
 			h.grantFound(parent)
 		}
 	case "bin", "sbin", "condabin":
-		if slices.ContainsFunc(installMarks, func(mark string) bool { return exists(filepath.Join(parent, mark)) }) && h.grantFound(parent) {
+		if slices.ContainsFunc(installMarks, func(mark string) bool { return disk.Exists(filepath.Join(parent, mark)) }) && h.grantFound(parent) {
 			h.grantBasePython(parent)
 			return
 		}
@@ -84,7 +86,7 @@ func (h *host) grantPrograms(dir string) {
 func (h *host) grantBasePython(venv string) {
 	config, _ := os.ReadFile(filepath.Join(venv, "pyvenv.cfg"))
 	for line := range strings.Lines(string(config)) {
-		if dir, ok := strings.CutPrefix(strings.TrimSpace(line), "home = "); ok && !exists(filepath.Join(dir, "../pyvenv.cfg")) {
+		if dir, ok := strings.CutPrefix(strings.TrimSpace(line), "home = "); ok && !disk.Exists(filepath.Join(dir, "../pyvenv.cfg")) {
 			h.grantPrograms(dir)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/check"
 	"replaybench/internal/patch"
+	"replaybench/internal/pathglob"
 )
 
 // Terms keep a check from failing a right answer that chose other names.
@@ -87,11 +88,10 @@ func unit(name string) string {
 }
 
 func restorable(solution []patch.Change, unfit map[string]bool, isTest func(string) bool) fixtures.Patterns {
-	escape := strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `?`, `\?`, `\`, `\\`)
 	patterns := []string{}
 	for _, c := range solution {
 		if (isTest(c.Path) || path.Ext(c.Path) == ".go") && !unfit[unit(c.Path)] && !belongsTo(c.Path, unfit) {
-			patterns = append(patterns, escape.Replace(unit(c.Path)))
+			patterns = append(patterns, unit(pathglob.Literal(c.Path)))
 		}
 	}
 	slices.Sort(patterns)
