@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Mode is the kind of a file, numbered as in git.
@@ -89,6 +90,9 @@ func CheckPath(path string) error {
 
 // namesGitDir knows the spellings that git refuses for the sake of NTFS and HFS+.
 func namesGitDir(name string) bool {
+	if first := name[0]; first != '.' && first|0x20 != 'g' && first < utf8.RuneSelf && !strings.Contains(name, `\`) {
+		return false
+	}
 	name = strings.Map(func(r rune) rune {
 		if r >= 0x200c && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x206a && r <= 0x206f || r == 0xfeff {
 			return -1

@@ -83,13 +83,13 @@ func (c *census) take() error {
 	for path := range c.placed {
 		addFoldersAbove(placedFolders, path)
 	}
-	err := c.disk.walk(func(path string, st stamp) (bool, error) {
+	err := s.walk(c.disk, func(path string, st stamp) (bool, error) {
 		it, placed := c.placed[path]
 		if !placed {
 			it = o.files[path]
 		}
 		switch {
-		case st.gitMode() == 0 || o.outside(path):
+		case st.gitMode() == 0 || it.mode == 0 && o.outside(path):
 		case st.folder() && it.mode == patch.Submodule:
 			c.present[path] = true
 		case st.folder():

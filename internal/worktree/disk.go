@@ -135,3 +135,18 @@ func (d *disk) copyTo(w io.Writer, path string, st stamp) error {
 		return err
 	})
 }
+
+// withNames calls do with an open folder and the names in it.
+func withNames(parent int, folder string, do func(dir int, names []string) error) error {
+	fd, err := unix.Openat(parent, folder, folderFlags, 0)
+	if err != nil {
+		return pathError("open", folder, err)
+	}
+	f := os.NewFile(uintptr(fd), folder)
+	defer f.Close()
+	names, err := f.Readdirnames(0)
+	if err != nil {
+		return err
+	}
+	return do(fd, names)
+}

@@ -20,6 +20,11 @@ func (s *slot) fill(ctx context.Context, d *disk, previous *origin) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
+	// The index will need this, and can have it made while the files are written.
+	group.Go(func() error {
+		s.origin.sorted()
+		return nil
+	})
 	for _, job := range jobs(batches) {
 		group.Go(func() error { return s.writeJob(ctx, d, job) })
 	}
@@ -28,6 +33,9 @@ func (s *slot) fill(ctx context.Context, d *disk, previous *origin) error {
 	}
 	for _, b := range batches {
 		maps.Copy(s.stamps, b.written)
+		for _, old := range b.replaces {
+			delete(s.stamps, old)
+		}
 	}
 	if err := s.removeStalePacks(d, previous); err != nil {
 		return err
@@ -35,8 +43,20 @@ func (s *slot) fill(ctx context.Context, d *disk, previous *origin) error {
 	if s.layout[indexPath].bySetup {
 		return nil
 	}
-	_, err = d.create(indexPath, item{mode: patch.Regular}, s.encodeIndex())
+	s.index, err = s.put(d, "", indexPath, item{mode: patch.Regular}, s.encodeIndex())
 	return err
+}
+
+// put writes a file, over an outdated one at its path or else over the file at
+// old, if there is either.
+func (s *slot) put(d *disk, old, path string, it item, data []byte) (stamp, error) {
+	if s.outdated[path] {
+		old = path
+	}
+	if old == "" {
+		return d.create(path, it, data)
+	}
+	return d.recycle(old, path, it, data)
 }
 
 // makeFolders creates the missing folders, and sorts the missing files into batches.
@@ -65,11 +85,7 @@ func (s *slot) makeFolders(d *disk, previous *origin) (map[int]*batch, error) {
 			i = slices.IndexFunc(packs, func(p pack) bool { return path == p.dataPath || path == p.indexPath })
 		}
 		if batches[i] == nil {
-			batches[i] = &batch{pack: packs[i], written: map[string]stamp{}}
-			if previous != nil && i < len(previous.packs) && s.stamps[previous.packs[i].dataPath] != (stamp{}) &&
-				!s.layout[previous.packs[i].dataPath].bySetup {
-				batches[i].donor = &previous.packs[i]
-			}
+			batches[i] = s.newBatch(i, previous)
 		}
 		batches[i].paths = append(batches[i].paths, path)
 		batches[i].repack = batches[i].repack || it.id.IsZero()

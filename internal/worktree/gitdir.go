@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -39,7 +40,7 @@ const (
 
 // commitFiles makes a root commit of the starting files.
 func (o *origin) commitFiles() plumbing.Hash {
-	text := fmt.Appendf(nil, "tree %s\nauthor %s %s\ncommitter %[2]s %[3]s\n\nStarting files\n", o.addTree("", o.sorted), identity, commitTime)
+	text := fmt.Appendf(nil, "tree %s\nauthor %s %s\ncommitter %[2]s %[3]s\n\nStarting files\n", o.addTree("", o.sorted()), identity, commitTime)
 	return o.add(plumbing.CommitObject, text)
 }
 
@@ -65,11 +66,21 @@ func (o *origin) addTree(prefix string, paths []string) plumbing.Hash {
 
 // layOut lists everything in a fresh tree: the starting files and their .git.
 func (o *origin) layOut() {
-	o.packs = planPacks(o)
+	var planning sync.WaitGroup
+	planning.Go(func() { o.packs = planPacks(o) })
+	folders := map[string]item{".git/hooks": {mode: gitrepo.Folder}}
+	for name := range o.files {
+		addFoldersAbove(folders, name)
+	}
 	o.layout = maps.Clone(o.files)
+	planning.Wait()
+	addGitFile := func(name string, id plumbing.Hash) {
+		o.layout[name] = item{mode: patch.Regular, id: id}
+		addFoldersAbove(folders, name)
+	}
 	for _, p := range o.packs {
-		o.layout[p.dataPath] = item{mode: patch.Regular}
-		o.layout[p.indexPath] = item{mode: patch.Regular}
+		addGitFile(p.dataPath, plumbing.ZeroHash)
+		addGitFile(p.indexPath, plumbing.ZeroHash)
 	}
 	head := o.commit.String() + "\n"
 	texts := map[string]string{
@@ -80,11 +91,7 @@ func (o *origin) layOut() {
 		texts[".git/shallow"] = head
 	}
 	for name, text := range texts {
-		o.layout[name] = item{mode: patch.Regular, id: o.add(plumbing.BlobObject, []byte(text))}
-	}
-	folders := map[string]item{".git/hooks": {mode: gitrepo.Folder}}
-	for name := range o.layout {
-		addFoldersAbove(folders, name)
+		addGitFile(name, o.add(plumbing.BlobObject, []byte(text)))
 	}
 	maps.Copy(o.layout, folders)
 }

@@ -19,12 +19,12 @@ const indexPath = ".git/index"
 func (s *slot) encodeIndex() []byte {
 	const second, fixedSize, maxNameLength = 1e9, 62, 0xfff
 	o, be := s.origin, binary.BigEndian
-	out := append(make([]byte, 0, 128*(len(o.sorted)+1)), "DIRC\x00\x00\x00\x02"...)
-	out = be.AppendUint32(out, uint32(len(o.sorted)))
-	for _, path := range o.sorted {
+	out := append(make([]byte, 0, 128*(len(o.sorted())+1)), "DIRC\x00\x00\x00\x02"...)
+	out = be.AppendUint32(out, uint32(len(o.sorted())))
+	for _, path := range o.sorted() {
 		it := o.files[path]
 		var st stamp
-		if s.layout[path] == it {
+		if s.setup == "" || s.layout[path] == it {
 			st = s.stamps[path]
 		}
 		for _, field := range [...]int64{
@@ -45,7 +45,7 @@ func (s *slot) encodeIndex() []byte {
 func (o *origin) stagesNothing(data []byte) bool {
 	var decoded index.Index
 	return index.NewDecoder(bytes.NewReader(data)).Decode(&decoded) == nil &&
-		slices.EqualFunc(decoded.Entries, o.sorted, func(e *index.Entry, path string) bool {
+		slices.EqualFunc(decoded.Entries, o.sorted(), func(e *index.Entry, path string) bool {
 			return e.Name == path && !e.SkipWorktree && !e.IntentToAdd && o.files[path] == item{mode: patch.Mode(e.Mode), id: e.Hash}
 		})
 }

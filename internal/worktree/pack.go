@@ -76,14 +76,23 @@ const (
 	blockHeaderSize = 5
 )
 
-// encode returns the pack file and its index.
-func (p pack) encode(objects map[plumbing.Hash]gitrepo.Object) (data, index []byte, err error) {
+// packed is an object together with its entry in a pack, if it came from one.
+// Only an object without an entry has its Type.
+type packed struct {
+	gitrepo.Object
+	entry []byte
+}
+
+// encode returns the pack file, which lies in room, and its index.
+func (p pack) encode(objects map[plumbing.Hash]packed, room *bytes.Buffer) (data, index []byte, err error) {
 	size := packHeaderSize + sha1.Size
 	for _, id := range p.ids {
 		n := len(objects[id].Data)
 		size += n + 32 + n/math.MaxUint16*blockHeaderSize
 	}
-	data = append(make([]byte, 0, size), "PACK\x00\x00\x00\x02"...)
+	room.Reset()
+	room.Grow(size)
+	data = append(room.AvailableBuffer(), "PACK\x00\x00\x00\x02"...)
 	data = binary.BigEndian.AppendUint32(data, uint32(len(p.ids)))
 	var entries idxfile.Writer
 	_ = entries.OnHeader(uint32(len(p.ids))) // only notes the count
@@ -106,7 +115,10 @@ func (p pack) encode(objects map[plumbing.Hash]gitrepo.Object) (data, index []by
 }
 
 // appendObject writes an object's header, then a zlib stream of stored blocks.
-func appendObject(out []byte, object gitrepo.Object) []byte {
+func appendObject(out []byte, object packed) []byte {
+	if object.entry != nil {
+		return append(out, object.entry...)
+	}
 	size := len(object.Data)
 	out = append(out, byte(object.Type)<<4|byte(size&0xf))
 	if size >>= 4; size > 0 {
@@ -125,21 +137,26 @@ func appendObject(out []byte, object gitrepo.Object) []byte {
 	return binary.BigEndian.AppendUint32(out, adler32.Checksum(object.Data))
 }
 
-// decode reads back what encode wrote, overwriting data as it joins blocks.
-func (p pack) decode(data []byte, into map[plumbing.Hash]gitrepo.Object) {
+// decode reads back what encode wrote.
+func (p pack) decode(data []byte, into map[plumbing.Hash]packed) {
 	data = data[packHeaderSize:]
 	for _, id := range p.ids {
-		kind := plumbing.ObjectType(data[0] >> 4 & 7)
-		for data[0]&0x80 != 0 {
-			data = data[1:]
+		end := 0
+		for data[end]&0x80 != 0 {
+			end++
 		}
-		data = data[1+len(zlibHeader):]
-		content := data[blockHeaderSize:blockHeaderSize]
+		end += 1 + len(zlibHeader)
+		var blocks [][]byte
 		for final := false; !final; {
-			final = data[0] == 1
-			end := blockHeaderSize + int(binary.LittleEndian.Uint16(data[1:]))
-			content, data = append(content, data[blockHeaderSize:end]...), data[end:]
+			final = data[end] == 1
+			start := end + blockHeaderSize
+			end = start + int(binary.LittleEndian.Uint16(data[end+1:]))
+			blocks = append(blocks, data[start:end])
 		}
-		into[id], data = gitrepo.Object{Type: kind, Data: content}, data[adler32.Size:]
+		object := packed{entry: data[:end+adler32.Size]}
+		if object.Data = blocks[0]; len(blocks) > 1 {
+			object.Data = slices.Concat(blocks...)
+		}
+		into[id], data = object, data[len(object.entry):]
 	}
 }

@@ -62,7 +62,7 @@ func TestReusedTreeEqualsFreshTree(t *testing.T) {
 	}
 	large := testenv.Commit(t, dir, content)
 	sh(t, dir, "rm -r src/deep src/2; echo file >src/deep; chmod +x run; ln -s a src/2")
-	later := testenv.Commit(t, dir, files{"a": "two\n"})
+	later := testenv.Commit(t, dir, files{"a": "two\n", "src/1": "1\n", "src/3": "a longer line\n"})
 	repo := startAt(t, dir, "").Repo
 	starts := []worktree.Start{
 		{Repo: repo, Base: small}, {Repo: repo, Base: large}, {Repo: repo, Base: later},

@@ -125,7 +125,7 @@ func (w *overwrite) ignoreFile(path string) ([]byte, error) {
 func (w *overwrite) survey() error {
 	s, o := w.slot, w.slot.origin
 	ignore := gitignore.New(o.ignoreFile, w.ignoreFile)
-	err := w.disk.walk(func(path string, st stamp) (bool, error) {
+	err := s.walk(w.disk, func(path string, st stamp) (bool, error) {
 		it, belongs := w.missing[path]
 		_, inDiff := w.changes[path]
 		_, placed := w.placed[path]

@@ -62,7 +62,7 @@ func (s *slot) recordSetup(d *disk, after *slot) error {
 
 	ignore := gitignore.New(s.origin.ignoreFile, d.ignoreFile)
 	var visible []string // setup's files that Diff or git would see
-	err = d.walk(func(path string, st stamp) (bool, error) {
+	err = s.walk(d, func(path string, st stamp) (bool, error) {
 		it := s.layout[path]
 		switch {
 		case st.folder() && it.folder():

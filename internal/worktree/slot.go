@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"maps"
 	"os"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -20,7 +21,11 @@ type slot struct {
 	layout map[string]item          // the origin's, plus what setup did; replaced, never changed
 	saved  map[plumbing.Hash][]byte // copies of some of setup's files
 	stamps map[string]stamp         // of everything in layout that is on disk
-	fenced int64
+	index  stamp                    // of the index that fill wrote
+	// outdated holds the files that no trial touched, and whose content fill is to replace.
+	outdated map[string]bool
+	listings map[string]listing // of folders, by path
+	fenced   int64
 }
 
 func newSlot(pool string) (*slot, error) {
@@ -28,7 +33,7 @@ func newSlot(pool string) (*slot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &slot{folder: folder}
+	s := &slot{folder: folder, listings: map[string]listing{}}
 	if err := os.Mkdir(s.treeDir(), 0o755); err != nil {
 		return nil, err
 	}
@@ -72,12 +77,13 @@ func (s *slot) reset(ctx context.Context, o *origin, setup string) error {
 // becomes the slot's. Untouched packs stay for fill to copy from.
 func (s *slot) sweep(d *disk, layout map[string]item) error {
 	kept := make(map[string]stamp, len(layout))
+	s.outdated = map[string]bool{}
 	top, err := d.stamp(".")
 	if err != nil {
 		return err
 	}
 	s.wantPerm(d, ".", top.perm(), layout["."])
-	err = d.walk(func(path string, st stamp) (bool, error) {
+	err = s.walk(d, func(path string, st stamp) (bool, error) {
 		want, had := layout[path], s.layout[path]
 		isPack := had == item{mode: patch.Regular}
 		switch {
@@ -88,10 +94,15 @@ func (s *slot) sweep(d *disk, layout map[string]item) error {
 		case !st.folder() && (want == had || isPack) && s.untouched(d, path, st):
 			kept[path] = st
 			return false, nil
+		case plain(want.mode) && want.mode == had.mode && !want.bySetup && !had.bySetup && st == s.stamps[path],
+			path == indexPath && !want.bySetup && st == s.index:
+			s.outdated[path] = true
+			return false, nil
 		default:
 			return false, d.remove(path)
 		}
 	})
+	maps.DeleteFunc(s.listings, func(path string, _ listing) bool { return !layout[path].folder() })
 	s.layout, s.stamps = layout, kept
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -42,7 +43,7 @@ type origin struct {
 	hide   []string
 	files  map[string]item // the starting files
 	hidden map[string]item
-	sorted []string // the paths of files
+	sorted func() []string // the paths of files
 
 	commit  plumbing.Hash
 	objects map[plumbing.Hash]gitrepo.Object // all that is not read from the repository on demand
@@ -89,8 +90,7 @@ func newOrigin(from Start, key startKey) (*origin, error) {
 			delete(o.files, name)
 		}
 	}
-	o.sorted = slices.AppendSeq(make([]string, 0, len(o.files)), maps.Keys(o.files))
-	slices.Sort(o.sorted)
+	o.sorted = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(o.files)) })
 
 	if from.Base != "" && len(changes) == 0 && len(o.hidden) == 0 {
 		o.commit, o.objects = base.Commit, base.Objects

@@ -3,8 +3,8 @@ package worktree
 import (
 	"cmp"
 	"errors"
-	"os"
 	"runtime"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -15,41 +15,56 @@ import (
 // remove the entry. It is called from one goroutine at a time.
 type visitor func(path string, st stamp) (enter bool, err error)
 
+// A listing is the paths in a folder, for as long as that has this stamp.
+type listing struct {
+	stamp stamp
+	paths []string
+}
+
 // walk visits the whole tree, a folder before its content. Most of its time goes
-// to the kernel, so folders are listed in parallel.
-func (d *disk) walk(visit visitor) error {
-	w := &walker{disk: d, visit: visit, spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
-	return w.folder(d.top, ".", "")
+// to the kernel, so folders are entered in parallel, and listed only if they changed.
+func (s *slot) walk(d *disk, visit visitor) error {
+	w := &walker{slot: s, disk: d, visit: visit, spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
+	return w.enter(d.top, subfolder{name: "."})
 }
 
 type walker struct {
-	*disk
+	slot  *slot
+	disk  *disk
 	visit visitor
 	mu    sync.Mutex
 	// spare holds a token for each further goroutine at work.
 	spare chan struct{}
 }
 
+// A subfolder has no path at the top, and no paths unless its listing still holds.
+type subfolder struct {
+	name, path string
+	listing
+}
+
 // smallFolder is the number of subfolders that is not worth a goroutine.
 const smallFolder = 4
 
-func (w *walker) folder(parent int, name, prefix string) error {
-	return withNames(parent, name, func(dir int, names []string) error {
-		below, err := w.entries(dir, prefix, names)
-		var others errgroup.Group
-		for i := 0; i < len(below) && err == nil; i++ {
-			enter := func() error { return w.folder(dir, below[i], prefix+below[i]+"/") }
-			if len(below) > smallFolder && w.takeSpare() {
-				others.Go(func() error {
-					defer func() { <-w.spare }()
-					return enter()
-				})
-			} else {
-				err = enter()
-			}
+func (w *walker) enter(parent int, f subfolder) error {
+	dir, err := unix.Openat(parent, f.name, folderFlags, 0)
+	if err != nil {
+		return pathError("open", cmp.Or(f.path, "."), err)
+	}
+	defer unix.Close(dir)
+	below, err := w.entries(dir, f)
+	var others errgroup.Group
+	for i := 0; i < len(below) && err == nil; i++ {
+		if len(below) > smallFolder && w.takeSpare() {
+			others.Go(func() error {
+				defer func() { <-w.spare }()
+				return w.enter(dir, below[i])
+			})
+		} else {
+			err = w.enter(dir, below[i])
 		}
-		return cmp.Or(others.Wait(), err)
-	})
+	}
+	return cmp.Or(others.Wait(), err)
 }
 
 func (w *walker) takeSpare() bool {
@@ -62,43 +77,53 @@ func (w *walker) takeSpare() bool {
 }
 
 // entries visits one folder's entries, and returns the subfolders to enter.
-func (w *walker) entries(dir int, prefix string, names []string) (below []string, err error) {
-	stamps := make([]stamp, len(names))
-	for i, name := range names {
-		if stamps[i], err = stampAt(dir, name); err != nil && !errors.Is(err, unix.ENOENT) {
-			return nil, pathError("stat", prefix+name, err)
+func (w *walker) entries(dir int, f subfolder) (below []subfolder, err error) {
+	prefix := strings.TrimPrefix(f.path+"/", "/")
+	if f.paths == nil {
+		if f.paths, err = list(dir, prefix); err != nil {
+			return nil, pathError("list", f.path, err)
+		}
+	}
+	stamps := make([]stamp, len(f.paths))
+	for i, path := range f.paths {
+		if stamps[i], err = stampAt(dir, path[len(prefix):]); err != nil && !errors.Is(err, unix.ENOENT) {
+			return nil, pathError("stat", path, err)
 		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for i, name := range names {
+	if f.path != "" && f.stamp.ctime < w.slot.fenced {
+		w.slot.listings[f.path] = f.listing
+	}
+	for i, path := range f.paths {
 		if stamps[i] == (stamp{}) {
 			continue
 		}
-		switch enter, err := w.visit(prefix+name, stamps[i]); {
+		switch enter, err := w.visit(path, stamps[i]); {
 		case err != nil:
 			return nil, err
 		case enter && stamps[i].folder():
-			if err := w.unlock(dir, name, prefix+name, stamps[i]); err != nil {
-				return nil, pathError("chmod", prefix+name, err)
+			next := subfolder{path[len(prefix):], path, w.slot.listings[path]}
+			if next.stamp != stamps[i] {
+				next.listing = listing{stamp: stamps[i]}
 			}
-			below = append(below, name)
+			if err := w.disk.unlock(dir, next.name, path, stamps[i]); err != nil {
+				return nil, pathError("chmod", path, err)
+			}
+			below = append(below, next)
 		}
 	}
 	return below, nil
 }
 
-// withNames calls do with an open folder and the names in it.
-func withNames(parent int, folder string, do func(dir int, names []string) error) error {
-	fd, err := unix.Openat(parent, folder, folderFlags, 0)
-	if err != nil {
-		return pathError("open", folder, err)
-	}
-	f := os.NewFile(uintptr(fd), folder)
-	defer f.Close()
-	names, err := f.Readdirnames(0)
-	if err != nil {
-		return err
-	}
-	return do(fd, names)
+// list returns the names in an open folder, each behind prefix.
+func list(dir int, prefix string) (paths []string, err error) {
+	err = withNames(dir, ".", func(_ int, names []string) error {
+		paths = make([]string, len(names))
+		for i, name := range names {
+			paths[i] = prefix + name
+		}
+		return nil
+	})
+	return paths, err
 }
