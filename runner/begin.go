@@ -97,26 +97,18 @@ func lay(out *folder.Folder, run *record.Run) (err error) {
 	return nil
 }
 
-// copyOriginals starts to copy each case's fixture into the run folder, beside the
-// trials. A case's function returns once its copy is there.
-func copyOriginals(out *folder.Folder, run *record.Run, p *plan) map[caseKey]func() error {
-	copies := map[caseKey]func() error{}
-	var inOrder []func() error
+// originalCopiers returns, for each case, the function that copies its fixture into
+// the run folder. Only its first call does so.
+func originalCopiers(out *folder.Folder, run *record.Run, p *plan) map[caseKey]func() error {
+	copiers := map[caseKey]func() error{}
 	for _, s := range p.Suites {
 		for _, c := range s.Cases {
 			if key := (caseKey{s.Name, c.Name}); c.Shard == run.Shard.Index {
-				copies[key] = sync.OnceValue(func() error { return out.WriteCase(key.suite, key.name, p.fixtures[key]) })
-				inOrder = append(inOrder, copies[key])
+				copiers[key] = sync.OnceValue(func() error { return out.WriteCase(key.suite, key.name, p.fixtures[key]) })
 			}
 		}
 	}
-	go func() {
-		for _, write := range inOrder {
-			// Whoever waits for this copy gets its error.
-			_ = write()
-		}
-	}()
-	return copies
+	return copiers
 }
 
 // weaker returns the sandbox that stopped less. A run is as safe as its least

@@ -112,7 +112,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 		return nil, err
 	}
 	out.Reserve()
-	copies := copyOriginals(out, run, p)
+	copies := originalCopiers(out, run, p)
 
 	s := newScheduler(run, o)
 	s.play = func(ctx context.Context, a attempt) played {

@@ -38,6 +38,8 @@ Exit codes: 0 passed, 1 regressed or failed, 2 bad usage or input,
 }
 
 func runSuites(cmd *cobra.Command, paths []string, flags *runFlags) error {
+	// The reports need the rules for secrets, which can load beside the suites.
+	go redact.Preload()
 	progress := newProgress(cmd.ErrOrStderr())
 	all, options, err := flags.load(cmd.Flags(), paths, progress)
 	if err != nil {
@@ -50,8 +52,6 @@ func runSuites(cmd *cobra.Command, paths []string, flags *runFlags) error {
 		}
 		return writeForecast(cmd.OutOrStdout(), forecasts)
 	}
-	// The reports need the rules for secrets, which can load while the model works.
-	go redact.Preload()
 	options.Finish = report.Save
 	run, err := runner.Run(cmd.Context(), all, options)
 	progress.clear()

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,14 +51,23 @@ func Restores(patterns []string) func(path string) bool {
 	if patterns == nil {
 		patterns = usualTestFiles
 	}
-	return func(path string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			// "dir/**" also matches dir itself, which as a file is not meant.
-			if dir, ok := strings.CutSuffix(pattern, "/**"); ok {
-				pattern = dir + "/**/*"
-			}
-			match, _ := doublestar.Match(pattern, path)
-			return match
-		})
+	return func(file string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, file) })
 	}
+}
+
+// matches runs on every file of a tree, so it spares ** its search where it can.
+func matches(pattern, file string) bool {
+	name, anywhere := strings.CutPrefix(pattern, "**/")
+	name, below := strings.CutSuffix(name, "/**")
+	switch oneName := anywhere && !strings.Contains(name, "/"); {
+	case oneName && below:
+		return slices.ContainsFunc(strings.Split(file, "/")[:strings.Count(file, "/")], func(dir string) bool { return doublestar.MatchUnvalidated(name, dir) })
+	case oneName:
+		return doublestar.MatchUnvalidated(name, path.Base(file))
+	case below:
+		// "dir/**" also matches dir itself, which as a file is not meant.
+		pattern += "/*"
+	}
+	return doublestar.MatchUnvalidated(pattern, file)
 }

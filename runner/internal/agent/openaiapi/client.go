@@ -2,6 +2,7 @@
 package openaiapi
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -28,6 +29,12 @@ func requestOptions(e provider.Endpoint, m suites.Model) []option.RequestOption 
 		options = append(options, option.WithJSONSet(name, m.Params[name]))
 	}
 	return options
+}
+
+// rawEvents reads a streamed response without decoding it into the SDK's types,
+// which would take longer than all else that we do with a request.
+func rawEvents(resp *http.Response, err error) *ssestream.Stream[json.RawMessage] {
+	return ssestream.NewStream[json.RawMessage](ssestream.NewDecoder(resp), err)
 }
 
 // streamError sorts an error event as an error response would be sorted.

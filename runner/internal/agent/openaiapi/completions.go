@@ -84,11 +84,13 @@ func (c *completionsConversation) Next(ctx context.Context, in chat.Input) (chat
 	if in.HasPrompt() {
 		params.Messages = append(params.Messages, userMessage(in))
 	}
-	stream := c.service.NewStreaming(ctx, params)
+	var resp *http.Response
+	err := c.service.NewStreaming(ctx, params, option.WithResponseInto(&resp)).Err()
+	stream := rawEvents(resp, err)
 	defer stream.Close()
 	var got completion
 	for stream.Next() {
-		got.add(gjson.Parse(stream.Current().RawJSON()))
+		got.add(gjson.ParseBytes(stream.Current()))
 	}
 	switch {
 	case stream.Err() != nil || got.finish == "":
