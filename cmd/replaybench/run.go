@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -38,6 +40,10 @@ Exit codes: 0 passed, 1 regressed or failed, 2 bad usage or input,
 }
 
 func runSuites(cmd *cobra.Command, paths []string, flags *runFlags) error {
+	// A run's heap is small, and collecting it less often keeps pauses out of the trials.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	// The reports need the rules for secrets, which can load beside the suites.
 	go redact.Preload()
 	progress := newProgress(cmd.ErrOrStderr())

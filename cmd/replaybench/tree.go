@@ -73,6 +73,6 @@ func readOutline(cmd *cobra.Command, path string) (*session.Session, error) {
 func limitGarbage(path string) {
 	if info, err := os.Stat(path); err == nil && info.Size() > 64<<20 && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(max(105<<20, info.Size()*52/100))
+		debug.SetMemoryLimit(max(112<<20, info.Size()*56/100))
 	}
 }

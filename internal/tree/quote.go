@@ -4,29 +4,38 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Harmless spells out the characters that a terminal would obey or hide.
 func Harmless(text string) string {
 	var out strings.Builder
 	done := 0
-	for i, r := range text {
-		if r >= ' ' && r < unicode.MaxASCII || unicode.IsPrint(r) {
+	for at := 0; at < len(text); {
+		if c := text[at]; c >= ' ' && c < unicode.MaxASCII {
+			at++
 			continue
 		}
-		out.WriteString(text[done:i])
-		out.WriteString(escape(r))
-		done = i + len(string(r))
+		r, size := utf8.DecodeRuneInString(text[at:])
+		// Most lines hold no other signs than those that draw the tree.
+		if drawn := '─' <= r && r <= '╿'; !drawn && (size == 1 || !unicode.IsPrint(r)) {
+			out.WriteString(text[done:at])
+			out.WriteString(escape(r))
+			done = at + size
+		}
+		at += size
 	}
-	if done > 0 {
-		out.WriteString(text[done:])
-		text = out.String()
+	if done == 0 {
+		return text
 	}
-	return strings.ToValidUTF8(text, "\ufffd")
+	out.WriteString(text[done:])
+	return out.String()
 }
 
 func escape(r rune) string {
 	switch {
+	case r == utf8.RuneError:
+		return string(r)
 	case r == '\n':
 		return `\n`
 	case r == '\r':
