@@ -26,14 +26,7 @@ func writeImport(w io.Writer, report importer.Report) error {
 		}
 		fmt.Fprintf(&text, "  %s\n", inert.Line(skip.Reason))
 	}
-	for _, c := range report.Cases {
-		if len(c.Notes) > 0 {
-			fmt.Fprintf(&text, "notes on %s\n", c.Name)
-		}
-		for _, note := range c.Notes {
-			fmt.Fprintf(&text, "  %s\n", inert.Line(note))
-		}
-	}
+	writeNotes(&text, report.Cases)
 	if text.Len() > 0 {
 		text.WriteString("\n")
 	}
@@ -55,4 +48,26 @@ func writeImport(w io.Writer, report importer.Report) error {
 	}
 	_, err := fmt.Fprintln(w, text.String()+summary)
 	return err
+}
+
+// writeNotes gives each note once, under all the cases that have it.
+func writeNotes(text *strings.Builder, cases []importer.Case) {
+	var notes []string
+	names := map[string][]string{}
+	for _, c := range cases {
+		for _, note := range c.Notes {
+			if names[note] == nil {
+				notes = append(notes, note)
+			}
+			names[note] = append(names[note], c.Name)
+		}
+	}
+	heading := ""
+	for _, note := range notes {
+		if on := words.List(names[note], 3); on != heading {
+			heading = on
+			fmt.Fprintf(text, "notes on %s\n", on)
+		}
+		fmt.Fprintf(text, "  %s\n", inert.Line(note))
+	}
 }

@@ -13,13 +13,17 @@ var errorPatterns = []*regexp.Regexp{
 }
 
 // ErrorLine picks the line of a failed command's output that best explains it:
-// the first compiler or run-time error, else the last line.
+// the first compiler or run-time error, else the last line or the one that it continues.
 func ErrorLine(output string) string {
 	for _, pattern := range errorPatterns {
 		if line := pattern.FindString(output); line != "" {
 			return firstLine(line)
 		}
 	}
-	output = strings.TrimSpace(output)
-	return firstLine(output[strings.LastIndexByte(output, '\n')+1:])
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	last := len(lines) - 1
+	if last > 0 && strings.HasPrefix(lines[last], "\t") && strings.TrimSpace(lines[last-1]) == lines[last-1] {
+		last--
+	}
+	return firstLine(lines[last])
 }

@@ -123,3 +123,16 @@ func TestRestores(t *testing.T) {
 		t.Error("patterns should replace the usual ones")
 	}
 }
+
+func TestErrorLine(t *testing.T) {
+	for output, want := range map[string]string{
+		"building\na.go:3:1: undefined: x\nFAIL\n":                "a.go:3:1: undefined: x",
+		"go: m@v1: reading: 404\n\tserver response: not served\n": "go: m@v1: reading: 404",
+		"one\ntwo\n": "two",
+		"":           "",
+	} {
+		if got := check.ErrorLine(output); got != want {
+			t.Errorf("ErrorLine(%q) = %q, want %q", output, got, want)
+		}
+	}
+}

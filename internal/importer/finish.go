@@ -93,7 +93,8 @@ func (j *job) try(ctx context.Context, d *draft, l *lab.Lab, suite *suites.Suite
 	case errors.Is(err, lab.ErrDiskFull):
 		return outcome, err
 	case err != nil:
-		outcome.Notes = append(outcome.Notes, fmt.Sprintf("no check could be tried (%v); give a suite a setup that works, delete the case and import again", err))
+		outcome = j.untried(d)
+		outcome.Notes = []string{fmt.Sprintf(`its checks are kept untried (%v); once a suite has a setup that works, "replaybench validate" tries them`, err)}
 	}
 	return outcome, nil
 }

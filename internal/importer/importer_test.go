@@ -67,7 +67,7 @@ func TestChecksAreMinedAndTried(t *testing.T) {
 		"given":                {files{"test.sh": test}, Options{Checks: []string{"grep two a"}}, "[grep two a]", "checks", ""},
 		"given and red":        {nil, Options{Checks: []string{"false"}}, "[false]", "likeness", "no run can use the case"},
 		"with a suite's setup": {files{"test.sh": "test -f $MADE && " + test, "suites/s.yaml": "fixtures: [x]\nsetup: [touch made]\nenv: {MADE: made}\n"}, Options{}, "[sh test.sh]", "checks", ""},
-		"with a broken setup":  {files{"test.sh": test, "suites/s.yaml": "fixtures: [x]\nsetup: ['false']\n"}, Options{}, "[]", "likeness", "no check could be tried"},
+		"with a broken setup":  {files{"test.sh": test, "suites/s.yaml": "fixtures: [x]\nsetup: ['false']\n"}, Options{}, "[sh test.sh]", "likeness", "kept untried"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory(t, files{"a": "one\n"})

@@ -80,7 +80,11 @@ func identity(s *session.Session, firstPrompt string) string {
 	return strings.TrimPrefix(s.ID+"-"+resume.Hash(firstPrompt)[:8], "-")
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var (
+	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+	// dangling matches the end of a name, with any words that lead up to what was cut off.
+	dangling = regexp.MustCompile(`(?:-(?:a|an|the|and|or|of|for|to|from|with|under|per))*-$`)
+)
 
 // claim returns a free folder that is named after the first words of a title.
 func (s *shelf) claim(out, title string, source fixtures.Source) string {
@@ -92,7 +96,7 @@ func (s *shelf) claim(out, title string, source fixtures.Source) string {
 		}
 		name += word + "-"
 	}
-	if name = strings.TrimSuffix(name, "-"); name == "" {
+	if name = dangling.ReplaceAllString(name, ""); name == "" {
 		name = "case"
 	}
 	dir := filepath.Join(out, name)

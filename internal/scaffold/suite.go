@@ -62,6 +62,7 @@ func Suite(model string, setup []string) []byte {
 	for _, command := range setup {
 		fmt.Fprintf(&s, "\n  - %q", command)
 	}
-	s.WriteString("\n\n# US dollars per million tokens. Reports and --budget need them.\n# prices:\n#   MODEL: {input: 3, output: 15, cache_read: 0.3}\n")
+	s.WriteString("\n\n# US dollars per million tokens, from your provider's list. Reports and --budget need them.\n")
+	fmt.Fprintf(&s, "# prices:\n#   %q: {input: 3, output: 15, cache_read: 0.3}\n", cmp.Or(model, "MODEL"))
 	return []byte(s.String())
 }
