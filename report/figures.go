@@ -43,22 +43,14 @@ func duration(seconds float64, trials int) string {
 	return (time.Duration(each) * time.Second).String()
 }
 
-func tokens(n int64) string {
-	switch {
-	case n >= 1e6:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
-	case n >= 1e4:
-		return fmt.Sprintf("%.0fk", float64(n)/1e3)
-	default:
-		return fmt.Sprint(n)
-	}
-}
-
 // perTrial returns an arm's mean cost and time, behind the baseline's if any.
 func perTrial(c record.Case) (cost, took string) {
 	cost, took = dollars(c.Candidate.CostUSD, c.Candidate.Attempts), duration(c.Candidate.Seconds, c.Candidate.Attempts)
 	if b := c.Baseline; b != nil {
-		return dollars(b.CostUSD, b.Attempts) + " → " + cost, duration(b.Seconds, b.Attempts) + " → " + took
+		if b.CostUSD != nil || c.Candidate.CostUSD != nil {
+			cost = dollars(b.CostUSD, b.Attempts) + " → " + cost
+		}
+		took = duration(b.Seconds, b.Attempts) + " → " + took
 	}
 	return cost, took
 }

@@ -127,7 +127,7 @@ func runFacts(n narrator) (facts []string) {
 
 func newPageArm(arm total, text *pageText) pageArm {
 	shown := pageArm{
-		Model: text.line(arm.Model), Role: string(arm.role), Passes: passes(&arm.Arm), Tokens: tokens(arm.Usage.Tokens()),
+		Model: text.line(arm.Model), Role: string(arm.role), Passes: passes(&arm.Arm), Tokens: words.Rounded(arm.Usage.Tokens()),
 		Cost: dollars(arm.CostUSD, 1), CostEach: dollars(arm.CostUSD, arm.Attempts), TimeEach: duration(arm.Seconds, arm.Attempts),
 	}
 	if arm.Trials > 0 {

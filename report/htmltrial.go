@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"replaybench/internal/layout"
+	"replaybench/internal/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -85,7 +86,7 @@ func settingsOf(run *record.Run, t record.Trial) suites.Settings {
 }
 
 func trialFacts(t record.Trial, settings suites.Settings, text *pageText) []string {
-	facts := []string{"cost " + dollars(t.CostUSD, 1), duration(t.Seconds, 1), tokens(t.Usage.Tokens()) + " tokens"}
+	facts := []string{"cost " + dollars(t.CostUSD, 1), duration(t.Seconds, 1), words.Rounded(t.Usage.Tokens()) + " tokens"}
 	if t.AnsweredBy != "" && !strings.HasSuffix(t.Model, t.AnsweredBy) {
 		facts = append(facts, "answered by "+text.quoted(t.AnsweredBy))
 	}

@@ -164,7 +164,7 @@ func (m *markdown) totals() {
 	var rows [][]string
 	for _, arm := range totals(m.Run) {
 		rows = append(rows, []string{
-			cell(arm.Model), string(arm.role), passes(&arm.Arm), tokens(arm.Usage.Tokens()),
+			cell(arm.Model), string(arm.role), passes(&arm.Arm), words.Rounded(arm.Usage.Tokens()),
 			dollars(arm.CostUSD, 1), dollars(arm.CostUSD, arm.Attempts), duration(arm.Seconds, arm.Attempts),
 		})
 	}

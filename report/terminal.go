@@ -36,7 +36,7 @@ func WriteText(w io.Writer, run *record.Run, colour bool) error {
 	for _, arm := range totals(run) {
 		if !run.SelfCheck {
 			t.line(fmt.Sprintf("%s (%s): %s, %s tokens, cost %s, %s a trial", oneLine(arm.Model), arm.role, trialCount(arm.Arm),
-				tokens(arm.Usage.Tokens()), dollars(arm.CostUSD, 1), duration(arm.Seconds, arm.Attempts)))
+				words.Rounded(arm.Usage.Tokens()), dollars(arm.CostUSD, 1), duration(arm.Seconds, arm.Attempts)))
 		}
 	}
 	t.line(t.method())

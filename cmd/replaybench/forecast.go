@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"text/tabwriter"
 
 	"replaybench/internal/inert"
+	"replaybench/internal/words"
 	"replaybench/runner"
 )
 
@@ -13,8 +15,8 @@ func writeForecast(w io.Writer, forecasts []runner.Forecast) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "MODEL\tROLE\tCASES\tTRIALS\tTOKENS\tCOST")
 	for _, f := range forecasts {
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\n", inert.Line(f.Model), f.Role, f.Cases, span("%d", &f.Fewest.Trials, &f.Most.Trials),
-			span("%d", f.Fewest.Tokens, f.Most.Tokens), span("$%.2f", f.Fewest.CostUSD, f.Most.CostUSD))
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\n", inert.Line(f.Model), f.Role, f.Cases, span(strconv.Itoa, &f.Fewest.Trials, &f.Most.Trials),
+			span(words.Rounded, f.Fewest.Tokens, f.Most.Tokens), span(dollars, f.Fewest.CostUSD, f.Most.CostUSD))
 	}
 	fmt.Fprint(table, `
 Dry run: no model was called. A run in which nothing changed ends near the low
@@ -24,13 +26,15 @@ those of the recordings, and cost needs "prices:" in the suite.
 	return table.Flush()
 }
 
-func span[T comparable](format string, low, high *T) string {
+func dollars(cost float64) string { return fmt.Sprintf("$%.2f", cost) }
+
+func span[T comparable](format func(T) string, low, high *T) string {
 	switch {
 	case low == nil || high == nil:
 		return "unknown"
 	case *low == *high:
-		return fmt.Sprintf(format, *low)
+		return format(*low)
 	default:
-		return fmt.Sprintf(format+" to "+format, *low, *high)
+		return format(*low) + " to " + format(*high)
 	}
 }

@@ -26,7 +26,7 @@ func writeImport(w io.Writer, report importer.Report) error {
 		}
 		fmt.Fprintf(&text, "  %s\n", inert.Line(skip.Reason))
 	}
-	writeNotes(&text, report.Cases)
+	writeCaseNotes(&text, report.Cases)
 	if text.Len() > 0 {
 		text.WriteString("\n")
 	}
@@ -50,8 +50,8 @@ func writeImport(w io.Writer, report importer.Report) error {
 	return err
 }
 
-// writeNotes gives each note once, under all the cases that have it.
-func writeNotes(text *strings.Builder, cases []importer.Case) {
+// writeCaseNotes gives each note once, under all the cases that have it.
+func writeCaseNotes(text *strings.Builder, cases []importer.Case) {
 	var notes []string
 	names := map[string][]string{}
 	for _, c := range cases {

@@ -14,6 +14,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/scripted"
 	"replaybench/internal/testenv"
+	"replaybench/runner/record"
 )
 
 // fingerprint describes all that is under dir, .git included, but for one folder.
@@ -132,6 +133,16 @@ func TestACheckThatIsAlreadyGreenVouchesForNothing(t *testing.T) {
 	p.write(map[string]string{"fixtures/vague/fixture.yaml": "prompts: [Add a feature.]\nchecks: [\"true\"]\n"})
 	p.serve(func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Done."} })
 	contains(t, p.exits(0, "run", "--model", "openai/idle").stdout, "Graded by checks: 0", "doing nothing would pass vague")
+}
+
+func TestAFlakyFailureAtTheStartVouchesForNothing(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	failsOnceAtTheStart := fmt.Sprintf("test -f notes.txt || ! mkdir %q", filepath.Join(t.TempDir(), "ran"))
+	p.record("notes", []fixtures.Check{{Run: failsOnceAtTheStart}}, recordedTurn{prompt: "Write notes.", writes: map[string]string{"notes.txt": "some notes\n"}})
+	if c := p.run(1, "--sandbox", "off", "--model", "mutant").Cases[0]; c.GradedBy != record.ByLikeness {
+		t.Errorf("graded by %q, want likeness", c.GradedBy)
+	}
 }
 
 func TestOneFlakyRunOfTheRecordingDoesNotCostTheCase(t *testing.T) {

@@ -44,6 +44,18 @@ func (p *progress) ofRun(now runner.Progress) {
 	p.show(now.Done, total, fmt.Sprint(now.Running, " running"))
 }
 
+// ofValidation counts the cases in a log, since each can take minutes.
+func (p *progress) ofValidation() func(runner.Progress) {
+	done := 0
+	return func(now runner.Progress) {
+		if total := now.Done + now.Running + now.Waiting; !p.live && now.Done > done && total > 1 {
+			p.print(fmt.Sprintf("[%d/%d] cases tried", now.Done, total))
+		}
+		done = now.Done
+		p.ofRun(now)
+	}
+}
+
 // ofImport prints each case in a log.
 func (p *progress) ofImport(now importer.Progress) {
 	if !p.live && now.Saved != nil && now.Total > 1 {

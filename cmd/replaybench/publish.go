@@ -32,7 +32,7 @@ It exits 0 whatever the verdict, and also if the token is read-only.`,
   GITHUB_TOKEN=... replaybench publish RUN --repo OWNER/NAME --pr 42`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New(`name one run folder; "replaybench report" merges shards into one`)
+				return errors.New(`name one run folder, as a run prints it after "Reports:"; "replaybench report" merges shards into one`)
 			}
 			return nil
 		},

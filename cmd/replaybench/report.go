@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -27,7 +28,12 @@ a new run folder, and leaves the given ones as they are.`,
 		Example: `  replaybench report shards/* --out merged
   replaybench report RUN --likeness advisory=true
   replaybench report RUN --suite suites/core.yaml`,
-		Args: cobra.MinimumNArgs(1),
+		Args: func(_ *cobra.Command, dirs []string) error {
+			if len(dirs) == 0 {
+				return errors.New(`name a run folder, as a run prints it after "Reports:", or each shard's`)
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, dirs []string) (err error) {
 			if options.Regrade, err = regrading(suiteFiles, thresholds); err != nil {
 				return err

@@ -30,6 +30,7 @@ cannot be proved.`,
 			if err != nil {
 				return err
 			}
+			options.Progress = progress.ofValidation()
 			proofs, err := runner.Validate(cmd.Context(), all, options)
 			if progress.clear(); err != nil {
 				return err
@@ -62,5 +63,8 @@ func writeProofs(w io.Writer, proofs []runner.Proof) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", inert.Line(p.Suite+"/"+p.Name), result, cmp.Or(p.GradedBy, "-"), inert.Line(why))
 	}
 	fmt.Fprintf(table, "\n%d of %s valid\n", valid, words.Count(len(proofs), "case"))
+	if valid < len(proofs) {
+		fmt.Fprintln(table, "Mend each invalid case, or retire it: move its folder to where no suite lists it.")
+	}
 	return table.Flush()
 }

@@ -153,7 +153,7 @@ func effort(e compare.Effort) string {
 		{e.Errors > 0, words.Count(e.Errors, "error")},
 		{e.Usage.Tokens() > 0, words.Count(int(e.Usage.Tokens()), "token")},
 		{e.Usage.CostUSD > 0, fmt.Sprintf("$%.4f", e.Usage.CostUSD)},
-		{e.Seconds > 0, fmt.Sprintf("%.1fs", e.Seconds)},
+		{e.Seconds >= 0.1, fmt.Sprintf("%.1fs", e.Seconds)},
 	} {
 		if part.known {
 			parts = append(parts, part.text)

@@ -93,6 +93,19 @@ func TestChecksAreMinedAndTried(t *testing.T) {
 	}
 }
 
+func TestAFlakyTestNeitherGatesNorGrades(t *testing.T) {
+	ran := filepath.Join(t.TempDir(), "ran")
+	s := newStory(t, files{"a": "one\n", "test.sh": fmt.Sprintf("echo 'ok 1 - steady'; if grep -q one a && mkdir %q; then printf 'not '; fi; echo 'ok 2 - shaky'\n", ran)})
+	s.prompt("make it two")
+	s.edit("a", "one", "two")
+	s.claim("sh test.sh", "")
+	s.commit("Two", nil)
+	got := s.importWith(Options{Sandbox: "off"}).Cases[0]
+	if checks := s.load(got).Checks; got.GradedBy != "likeness" || len(checks) != 1 || fmt.Sprint(checks[0].IgnoreTests) != "[shaky]" {
+		t.Errorf("got checks %+v and %+v", checks, got)
+	}
+}
+
 func (s *story) hook(event string) {
 	s.Helper()
 	must(s.T, snapshot.Hook(s.Context(), strings.NewReader(fmt.Sprintf(`{"session_id":%q,"hook_event_name":%q,"cwd":%q}`, s.session.ID, event, s.repo))))

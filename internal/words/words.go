@@ -70,3 +70,15 @@ func Line(text string, limit int) string {
 	}
 	return string(runes[:limit-1]) + "…"
 }
+
+// Rounded returns a large number in thousands or millions: "22k", "1.5M".
+func Rounded(n int64) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e4:
+		return fmt.Sprintf("%.0fk", float64(n)/1e3)
+	default:
+		return fmt.Sprint(n)
+	}
+}

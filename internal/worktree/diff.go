@@ -31,11 +31,9 @@ func (e *TooLargeError) Error() string {
 // .gitignore of the starting files or of the files now ignores. Nested .git
 // folders, the inside of submodules, sockets and fifos do not count. Past
 // MaxDiffBytes it returns a *TooLargeError.
-func (t *Tree) Diff() ([]byte, error) { return t.DiffKeeping(func(string) bool { return false }) }
-
-// DiffKeeping is Diff, but no ignore rule that the trial added hides a file for
-// which keep is true.
-func (t *Tree) DiffKeeping(keep func(path string) bool) ([]byte, error) {
+//
+// No ignore rule that the trial added hides a file for which keep is true.
+func (t *Tree) Diff(keep func(path string) bool) ([]byte, error) {
 	if t.released.Load() {
 		return nil, ErrClosed
 	}

@@ -79,7 +79,7 @@ func sh(t failer, dir, script string) string {
 
 func diffOf(t failer, tree *worktree.Tree) []byte {
 	t.Helper()
-	diff, err := tree.Diff()
+	diff, err := tree.Diff(keepNone)
 	check(t, err)
 	return diff
 }
@@ -129,3 +129,5 @@ func describe(t failer, dir, skip string) files {
 	}))
 	return all
 }
+
+func keepNone(string) bool { return false }

@@ -42,11 +42,11 @@ func (t Trial) Given(ctx context.Context, given []fixtures.Check) (Outcome, erro
 			o.Notes = append(o.Notes, fmt.Sprintf("the recorded result fails %q (%s), so no run can use the case until that is mended", c.Run, reason))
 			continue
 		}
-		before, err := t.run(ctx, c, nil)
+		turned, _, err := t.turns(ctx, c, after)
 		if err != nil {
 			return o, err
 		}
-		o.Turned = o.Turned || check.Turned(before, after, c.IgnoreTests)
+		o.Turned = o.Turned || turned
 	}
 	return o, nil
 }
@@ -71,18 +71,38 @@ func (t Trial) Mined(ctx context.Context, choices []Choice) (Outcome, error) {
 				o.Notes = append(o.Notes, fmt.Sprintf("%q is left out, since the recorded result fails it here: %s", command, reason))
 				continue
 			}
-			before, err := t.run(ctx, c, nil)
+			turned, flaky, err := t.turns(ctx, c, after)
 			if err != nil {
 				return Outcome{}, err
 			}
 			if len(failing) > 0 {
 				o.Notes = append(o.Notes, "these tests fail on the recorded result here, and do not gate: "+words.List(failing, 3))
 			}
-			o.Checks, o.Turned = append(o.Checks, c), o.Turned || check.Turned(before, after, c.IgnoreTests)
+			if len(flaky) > 0 {
+				c.IgnoreTests = sortedSet(append(c.IgnoreTests, flaky...))
+				o.Notes = append(o.Notes, "these tests are flaky here, and do not gate: "+words.List(flaky, 3))
+			}
+			o.Checks, o.Turned = append(o.Checks, c), o.Turned || turned
 			break
 		}
 	}
 	return o, nil
+}
+
+// turns reports whether a check is red on the starting files where after is green.
+// It must be so twice, and tests that fail in only one of those runs are flaky.
+func (t Trial) turns(ctx context.Context, c fixtures.Check, after check.Result) (turned bool, flaky []string, err error) {
+	first, err := t.run(ctx, c, nil)
+	if turned = err == nil && check.Turned(first, after, c.IgnoreTests); !turned || first.Broken != "" {
+		return turned, nil, err
+	}
+	second, err := t.run(ctx, c, nil)
+	if err != nil {
+		return false, nil, err
+	}
+	once, twice := failingTests(first, c.IgnoreTests), failingTests(second, c.IgnoreTests)
+	flaky = slices.DeleteFunc(slices.Concat(once, twice), func(name string) bool { return slices.Contains(once, name) && slices.Contains(twice, name) })
+	return check.Turned(second, after, slices.Concat(c.IgnoreTests, flaky)), flaky, nil
 }
 
 // failingTests returns the top-level tests that fail, as ignore_tests names them.

@@ -28,6 +28,8 @@ func (e *UnfitError) Error() string {
 type probeKey struct {
 	check        int
 	files, tests [sha256.Size]byte
+	// again marks a second run of the same.
+	again bool
 }
 
 // prepare runs the checks on the recording, once, to learn what they demand
@@ -112,8 +114,10 @@ func (p *prober) vouches(ctx context.Context, span leg, l *leg) bool {
 	// are asked too, as far as the leg still has them.
 	for _, tests := range []int{l.last, span.last} {
 		for i, c := range p.checks {
-			before, after := p.run(ctx, i, span.first-1, tests), p.run(ctx, i, span.last, tests)
-			if check.Turned(before, keptIn(after, l.want[i]), c.IgnoreTests) {
+			before, after := p.run(ctx, i, span.first-1, tests, false), keptIn(p.run(ctx, i, span.last, tests, false), l.want[i])
+			// A flaky test must not vouch, since that turns likeness off.
+			if check.Turned(before, after, c.IgnoreTests) &&
+				(before.Broken != "" || check.Turned(p.run(ctx, i, span.first-1, tests, true), after, c.IgnoreTests)) {
 				return true
 			}
 		}
@@ -139,19 +143,19 @@ func keptIn(r, want check.Result) check.Result {
 func (p *prober) all(ctx context.Context, files, tests int) []check.Result {
 	results := make([]check.Result, len(p.checks))
 	for i := range results {
-		results[i] = p.run(ctx, i, files, tests)
+		results[i] = p.run(ctx, i, files, tests, false)
 	}
 	return results
 }
 
 // run runs a check on the files after one turn, with the tests after another.
-func (p *prober) run(ctx context.Context, i, files, tests int) check.Result {
+func (p *prober) run(ctx context.Context, i, files, tests int, again bool) check.Result {
 	subject := lab.Subject{Files: p.after(files).Diff, Tests: p.after(tests).Diff, Trusted: true}
 	restores := check.Restores(check.RestoreFor(p.checks[i].Run, p.checks[i].Restore))
 	if paths, err := patch.Paths(subject.Tests); err == nil && !slices.ContainsFunc(paths, restores) {
 		subject.Tests = nil
 	}
-	key := probeKey{i, sha256.Sum256(subject.Files), sha256.Sum256(subject.Tests)}
+	key := probeKey{i, sha256.Sum256(subject.Files), sha256.Sum256(subject.Tests), again}
 	result, known := p.probes[key]
 	if known || p.err != nil {
 		return result

@@ -120,7 +120,7 @@ func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err err
 	for number := l.first; number <= l.last; number++ {
 		start := time.Now()
 		path, sendErr := d.send(ctx, &r.turns[number-1], r.recorder(number))
-		diff, diffErr := bench.DiffKeeping(func(path string) bool { return pathglob.Covers(r.suite.Settings.Forbid, path) })
+		diff, diffErr := bench.Diff(func(path string) bool { return pathglob.Covers(r.suite.Settings.Forbid, path) })
 		if tooLarge, ok := errors.AsType[*worktree.TooLargeError](diffErr); ok {
 			diff, diffErr, sendErr = r.after(l.first-1).Diff, nil, cmp.Or(sendErr, engine.Failf("%v", tooLarge))
 		}
