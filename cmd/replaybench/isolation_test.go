@@ -154,3 +154,33 @@ func TestOneFlakyRunOfTheRecordingDoesNotCostTheCase(t *testing.T) {
 		t.Errorf("%d trials, want one that passes", len(trials))
 	}
 }
+
+// An editable install is a .pth file, and Python takes a compiled module for current
+// if its source has the same size and second.
+func TestNoTrialImportsAnothersCode(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "python3")
+	const right, wrong = "ANSWER = 42\n", "ANSWER = 41\n"
+	p := newProject(t, map[string]string{".gitignore": ".venv/\n__pycache__/\n", "src/calc.py": "ANSWER = 40\n"})
+	p.suite(`setup:
+  - python3 -m venv --without-pip .venv
+  - echo "$PWD/src" >"$(echo .venv/lib/*/site-packages)/calc.pth"
+  - python -c 'import calc'
+`)
+	p.record("answer", []fixtures.Check{{Run: "python -c 'import calc; assert calc.ANSWER == 42'"}},
+		recordedTurn{prompt: "Mend the answer.", writes: map[string]string{"src/calc.py": right}})
+	p.serve(func(r scripted.Request) scripted.Reply {
+		return scripted.Steps(r, write("src/calc.py", map[string]string{"right": right, "wrong": wrong}[r.Model]), bash("python -c 'import calc'"))
+	})
+	for _, level := range []string{"auto", "off"} {
+		run := p.run(1, "--model", "openai/right", "--model", "openai/wrong", "--trials", "6", "--jobs", "3", "--sandbox", level)
+		if len(run.Trials) != 12 {
+			t.Errorf("%s: %d trials, want 12", level, len(run.Trials))
+		}
+		for _, trial := range run.Trials {
+			if want := passIf(trial.Model == "openai/right"); trial.Outcome != want {
+				t.Errorf("%s: trial %d of %s is %s (%s), want %s", level, trial.Index, trial.Model, trial.Outcome, trial.Reason, want)
+			}
+		}
+	}
+}

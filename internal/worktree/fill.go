@@ -7,11 +7,9 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-
-	"replaybench/internal/patch"
 )
 
-// fill writes what sweep left missing, and then the index. Each file gets the
+// fill writes what sweep left missing, but for the index. Each file gets the
 // present time: an older one could make a stale build look up to date.
 func (s *slot) fill(ctx context.Context, d *disk, previous *origin) error {
 	batches, err := s.makeFolders(d, previous)
@@ -37,14 +35,7 @@ func (s *slot) fill(ctx context.Context, d *disk, previous *origin) error {
 			delete(s.stamps, old)
 		}
 	}
-	if err := s.removeStalePacks(d, previous); err != nil {
-		return err
-	}
-	if s.layout[indexPath].bySetup {
-		return nil
-	}
-	s.index, err = s.put(d, "", indexPath, item{mode: patch.Regular}, s.encodeIndex())
-	return err
+	return s.removeStalePacks(d, previous)
 }
 
 // put writes a file, over an outdated one at its path or else over the file at

@@ -13,6 +13,14 @@ import (
 
 const indexPath = ".git/index"
 
+// writeIndex writes the index, unless setup has made its own.
+func (s *slot) writeIndex(d *disk) (err error) {
+	if !s.layout[indexPath].bySetup {
+		s.index, err = s.put(d, "", indexPath, item{mode: patch.Regular}, s.encodeIndex())
+	}
+	return err
+}
+
 // encodeIndex writes a version 2 index of the starting files, with the stamps
 // that spare git from reading them. It is written for every trial, and go-git's
 // encoder goes through reflection for each field.

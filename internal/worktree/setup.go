@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/sys/unix"
 
 	"replaybench/internal/gitignore"
 	"replaybench/internal/gitrepo"
@@ -31,6 +33,31 @@ func (s Setup) id() string {
 // savedBytes bounds the copies of setup's files that one tree keeps in memory.
 // A file with a copy is mended without running setup again.
 const savedBytes = 8 << 20
+
+// age moves the starting files' times out of the present second, ahead of setup.
+// Python takes what setup compiled for current while a source keeps its size and
+// second, as a quick edit would let it. Nothing built is there yet to look newer.
+func (s *slot) age(d *disk) error {
+	const step = 2 * time.Second
+	recent := time.Now().Add(-step).UnixNano()
+	for path, it := range s.origin.files {
+		st := s.stamps[path]
+		if !plain(it.mode) || st.mtime < recent {
+			continue
+		}
+		then := unix.NsecToTimespec(st.mtime - int64(step))
+		err := d.at("touch", path, func(parent int, name string) (err error) {
+			if err = unix.UtimesNanoAt(parent, name, []unix.Timespec{then, then}, unix.AT_SYMLINK_NOFOLLOW); err == nil {
+				s.stamps[path], err = stampAt(parent, name)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (s *slot) runSetup(ctx context.Context, setup Setup, t *Tree) error {
 	if err := s.fenceAll(ctx); err != nil {

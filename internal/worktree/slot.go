@@ -21,7 +21,7 @@ type slot struct {
 	layout map[string]item          // the origin's, plus what setup did; replaced, never changed
 	saved  map[plumbing.Hash][]byte // copies of some of setup's files
 	stamps map[string]stamp         // of everything in layout that is on disk
-	index  stamp                    // of the index that fill wrote
+	index  stamp                    // of the index that was last written
 	// outdated holds the files that no trial touched, and whose content fill is to replace.
 	outdated map[string]bool
 	listings map[string]listing // of folders, by path
@@ -61,7 +61,14 @@ func (s *slot) reset(ctx context.Context, o *origin, setup string) error {
 				return err
 			}
 		}
-		return s.fill(ctx, d, previous)
+		err := s.fill(ctx, d, previous)
+		if err == nil && s.setup != setup {
+			err = s.age(d)
+		}
+		if err != nil {
+			return err
+		}
+		return s.writeIndex(d)
 	})
 	// Without a setup, nothing in the state folder is worth keeping.
 	if err == nil && s.setup == "" {
