@@ -86,6 +86,20 @@ func Turned(before, after Result, ignore []string) bool {
 	})
 }
 
+// TurnedTwice is Turned for two runs on the same earlier files. It returns the names
+// of the tests that fail in one of them and pass in the other, which do not count.
+func TurnedTwice(first, second, after Result, ignore []string) (turned bool, flaky []string) {
+	for _, runs := range [][2]Result{{first, second}, {second, first}} {
+		for _, key := range having(runs[0].gating(ignore), Fail) {
+			if runs[1].Tests[key] == Pass {
+				flaky = append(flaky, bareName(key))
+			}
+		}
+	}
+	ignore = slices.Concat(ignore, flaky)
+	return Turned(first, after, ignore) && Turned(second, after, ignore), flaky
+}
+
 func firstLine(text string) string {
 	const longest = 200
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")

@@ -2,6 +2,8 @@ package check_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -133,6 +135,33 @@ func TestErrorLine(t *testing.T) {
 	} {
 		if got := check.ErrorLine(output); got != want {
 			t.Errorf("ErrorLine(%q) = %q, want %q", output, got, want)
+		}
+	}
+}
+
+func TestTurnedTwice(t *testing.T) {
+	run := func(a, b check.Status) check.Result {
+		r := check.Result{Tests: map[string]check.Status{"p::A": a, "p::B": b}}
+		maps.DeleteFunc(r.Tests, func(_ string, status check.Status) bool { return status == "" })
+		if a != check.Pass || b != check.Pass {
+			r.ExitCode = 1
+		}
+		return r
+	}
+	const pass, fail = check.Pass, check.Fail
+	for name, c := range map[string]struct {
+		first, second check.Result
+		want          string
+	}{
+		"steady":                  {run(fail, pass), run(fail, pass), "true []"},
+		"flaky":                   {run(fail, pass), run(pass, pass), "false [A]"},
+		"each flaky once":         {run(fail, pass), run(pass, fail), "false [A B]"},
+		"steady beside flaky":     {run(fail, pass), run(fail, fail), "true [B]"},
+		"the second run dies":     {run(fail, pass), run("", ""), "true []"},
+		"each stops at a failure": {run(fail, ""), run("", fail), "true []"},
+	} {
+		if got := fmt.Sprint(check.TurnedTwice(c.first, c.second, run(pass, pass), nil)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

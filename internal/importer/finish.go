@@ -82,7 +82,9 @@ func (j *job) try(ctx context.Context, d *draft, l *lab.Lab, suite *suites.Suite
 	} else {
 		outcome, err = trial.Mined(ctx, d.mined)
 	}
-	if err == nil && !outcome.Turned {
+	if err != nil {
+		outcome = j.untried(d)
+	} else if !outcome.Turned {
 		var shared checks.Outcome
 		shared, err = trial.Given(ctx, settings.Checks)
 		outcome.Turned, outcome.Notes = shared.Turned, append(outcome.Notes, shared.Notes...)
@@ -93,8 +95,7 @@ func (j *job) try(ctx context.Context, d *draft, l *lab.Lab, suite *suites.Suite
 	case errors.Is(err, lab.ErrDiskFull):
 		return outcome, err
 	case err != nil:
-		outcome = j.untried(d)
-		outcome.Notes = []string{fmt.Sprintf(`its checks are kept untried (%v); once a suite has a setup that works, "replaybench validate" tries them`, err)}
+		outcome.Notes = append(outcome.Notes, fmt.Sprintf(`checks are kept untried (%v); once a suite has a setup that works, "replaybench validate" tries them`, err))
 	}
 	return outcome, nil
 }

@@ -149,3 +149,17 @@ func TestSetKeepsADiffsFileWhereSetupMadeAnother(t *testing.T) {
 		t.Errorf("after Set with\n%s\nthe diff is\n%s", diff, again)
 	}
 }
+
+func TestAHardLinkThatSetupMadeEndsWithThatSetup(t *testing.T) {
+	dir, first := testenv.Repo(t, files{"a": "same\n", "b": "same\n", "c": "same\n"})
+	second := testenv.Commit(t, dir, files{"a": "other\n"})
+	pool, outside, runs := newPool(t, 1), t.TempDir(), 0
+	acquire(t, pool, startAt(t, dir, first), scripted("ln -f a b; ln -f a c; ln a "+outside+"/stored", &runs)).Release()
+	tree := acquire(t, pool, startAt(t, dir, second), worktree.Setup{})
+	wantChanged(t, tree, "")
+	sh(t, tree.Dir(), "echo more >>b")
+	wantChanged(t, tree, "b")
+	if got := testenv.Read(t, outside, "stored"); got != "same\n" {
+		t.Errorf("the link outside the tree now holds %q", got)
+	}
+}

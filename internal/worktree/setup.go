@@ -96,7 +96,7 @@ func (s *slot) recordSetup(d *disk, after *slot) error {
 			it.bySetup, it.perm = st.perm() != s.folderPerm, st.perm()
 		case st.folder():
 			it = item{mode: gitrepo.Folder, bySetup: true, perm: st.perm()}
-		case s.untouched(d, path, st), st.mode == s.stamps[path].mode && d.holds(path, st, it):
+		case s.untouched(d, path, st), st.links == 1 && st.mode == s.stamps[path].mode && d.holds(path, st, it):
 		default:
 			tracked := it.mode != 0
 			it = item{mode: st.gitMode(), bySetup: true, perm: st.perm()}

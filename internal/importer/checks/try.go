@@ -90,7 +90,7 @@ func (t Trial) Mined(ctx context.Context, choices []Choice) (Outcome, error) {
 }
 
 // turns reports whether a check is red on the starting files where after is green.
-// It must be so twice, and tests that fail in only one of those runs are flaky.
+// Unless it could not build, it must be so twice.
 func (t Trial) turns(ctx context.Context, c fixtures.Check, after check.Result) (turned bool, flaky []string, err error) {
 	first, err := t.run(ctx, c, nil)
 	if turned = err == nil && check.Turned(first, after, c.IgnoreTests); !turned || first.Broken != "" {
@@ -100,9 +100,8 @@ func (t Trial) turns(ctx context.Context, c fixtures.Check, after check.Result) 
 	if err != nil {
 		return false, nil, err
 	}
-	once, twice := failingTests(first, c.IgnoreTests), failingTests(second, c.IgnoreTests)
-	flaky = slices.DeleteFunc(slices.Concat(once, twice), func(name string) bool { return slices.Contains(once, name) && slices.Contains(twice, name) })
-	return check.Turned(second, after, slices.Concat(c.IgnoreTests, flaky)), flaky, nil
+	turned, flaky = check.TurnedTwice(first, second, after, c.IgnoreTests)
+	return turned, flaky, nil
 }
 
 // failingTests returns the top-level tests that fail, as ignore_tests names them.
