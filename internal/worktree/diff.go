@@ -11,10 +11,10 @@ import (
 	"replaybench/internal/patch"
 )
 
-// MaxDiffBytes caps the total size of the new and changed files in a diff.
-const MaxDiffBytes = 64 << 20
+// maxDiffBytes caps the total size of the new and changed files in a diff.
+const maxDiffBytes = 64 << 20
 
-// A TooLargeError says that the new and changed files pass MaxDiffBytes.
+// A TooLargeError says that the new and changed files pass maxDiffBytes.
 type TooLargeError struct {
 	Total   int64  // bytes in all
 	Largest string // the path of the largest file
@@ -22,7 +22,7 @@ type TooLargeError struct {
 
 func (e *TooLargeError) Error() string {
 	return fmt.Sprintf("the changed files hold %d MiB, more than the %d MiB that a diff may; the largest is %q (if it is build output, add it to .gitignore)",
-		e.Total>>20, MaxDiffBytes>>20, e.Largest)
+		e.Total>>20, maxDiffBytes>>20, e.Largest)
 }
 
 // Diff returns the patch from the starting files to the files now.
@@ -30,7 +30,7 @@ func (e *TooLargeError) Error() string {
 // It leaves out files that are as setup left them, and untracked files that a
 // .gitignore of the starting files or of the files now ignores. Nested .git
 // folders, the inside of submodules, sockets and fifos do not count. Past
-// MaxDiffBytes it returns a *TooLargeError.
+// maxDiffBytes it returns a *TooLargeError.
 //
 // No ignore rule that the trial added hides a file for which keep is true.
 func (t *Tree) Diff(keep func(path string) bool) ([]byte, error) {
@@ -162,7 +162,7 @@ func checkSize(files map[string]stamp) error {
 			e.Largest = path
 		}
 	}
-	if e.Total > MaxDiffBytes {
+	if e.Total > maxDiffBytes {
 		return &e
 	}
 	return nil

@@ -128,7 +128,7 @@ func (s *slot) save(d *disk, paths []string) error {
 		if fits || path == indexPath {
 			data, err = d.read(path, st)
 			it.id = objectID(plumbing.BlobObject, data)
-		} else if st.size <= MaxDiffBytes {
+		} else if st.size <= maxDiffBytes {
 			it.id, err = d.blobID(path, st)
 		}
 		switch {

@@ -21,8 +21,8 @@ const longestSilence = 10 * time.Minute
 
 var errStalled = errors.New("the provider stopped answering")
 
-// Transport carries all requests to model APIs.
-var Transport http.RoundTripper = &http.Transport{
+// transport carries all requests to model APIs.
+var transport http.RoundTripper = &http.Transport{
 	Proxy:               http.ProxyFromEnvironment,
 	ForceAttemptHTTP2:   true,
 	MaxIdleConnsPerHost: 256,
@@ -37,7 +37,7 @@ type Client struct{}
 
 // Do sends the request.
 func (Client) Do(req *http.Request) (*http.Response, error) {
-	resp, err := Transport.RoundTrip(req)
+	resp, err := transport.RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}
