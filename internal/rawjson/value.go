@@ -8,10 +8,13 @@ import (
 
 // Value is gjson.Parse for a raw value, or for nothing.
 func Value(raw string) gjson.Result {
-	if !strings.HasPrefix(raw, `"`) {
-		return gjson.Parse(raw)
+	switch byteAt(raw, 0) {
+	case '"':
+		return gjson.Result{Type: gjson.String, Raw: raw, Str: unescape(raw[1 : len(raw)-1])}
+	case '{', '[':
+		return gjson.Result{Type: gjson.JSON, Raw: raw}
 	}
-	return gjson.Result{Type: gjson.String, Raw: raw, Str: unescape(raw[1 : len(raw)-1])}
+	return gjson.Parse(raw)
 }
 
 var escaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}

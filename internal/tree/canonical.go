@@ -9,8 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
-
 	"replaybench/internal/rawjson"
 )
 
@@ -43,7 +41,7 @@ func (w *jsonWriter) close(bracket rune) {
 
 func (w *jsonWriter) key(name string) *jsonWriter {
 	w.text(name)
-	w.put(":")
+	_ = w.WriteByte(':')
 	w.afterValue = false
 	return w
 }
@@ -59,14 +57,26 @@ func (w *jsonWriter) optional(text string) {
 	}
 }
 
+// plainASCII holds the bytes that stand for themselves in a string.
+var plainASCII = func() (plain [256]bool) {
+	for c := ' '; c < unicode.MaxASCII; c++ {
+		plain[c] = c != '"' && c != '\\'
+	}
+	return plain
+}()
+
 // text escapes every control character, not only those that JSON forbids: the
 // output may go to a terminal.
 func (w *jsonWriter) text(text string) {
 	const special, escapes = "\"\\\n\r\t", `\"\\\n\r\t`
 	w.literal(`"`)
 	done := 0
-	for i, r := range text {
-		if r >= ' ' && r < unicode.MaxASCII && r != '"' && r != '\\' || r > unicode.MaxASCII && r != utf8.RuneError && !unicode.IsControl(r) {
+	for i, size := 0, 0; i < len(text); i += size {
+		if size = 1; plainASCII[text[i]] {
+			continue
+		}
+		var r rune
+		if r, size = utf8.DecodeRuneInString(text[i:]); size > 1 && r != utf8.RuneError && !unicode.IsControl(r) {
 			continue
 		}
 		w.put(text[done:i])
@@ -75,7 +85,6 @@ func (w *jsonWriter) text(text string) {
 		} else {
 			w.put(fmt.Sprintf(`\u%04x`, r))
 		}
-		_, size := utf8.DecodeRuneInString(text[i:])
 		done = i + size
 	}
 	w.put(text[done:])
@@ -102,7 +111,7 @@ func (w *jsonWriter) value(raw string) {
 		if raw[0] != '"' || isCanonical(raw) {
 			w.literal(raw)
 		} else {
-			w.text(gjson.Parse(raw).Str)
+			w.text(rawjson.Value(raw).Str)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -53,18 +54,26 @@ func (w *walker) enter(parent int, f subfolder) error {
 	}
 	defer unix.Close(dir)
 	below, err := w.entries(dir, f)
-	var others errgroup.Group
-	for i := 0; i < len(below) && err == nil; i++ {
-		if len(below) > smallFolder && w.takeSpare() {
-			others.Go(func() error {
-				defer func() { <-w.spare }()
-				return w.enter(dir, below[i])
-			})
-		} else {
+	if err != nil {
+		return err
+	}
+	// Helpers share the list to its end, since waking one costs as much as a folder.
+	var next atomic.Int64
+	work := func() (err error) {
+		for i := next.Add(1) - 1; i < int64(len(below)) && err == nil; i = next.Add(1) - 1 {
 			err = w.enter(dir, below[i])
 		}
+		return err
 	}
-	return cmp.Or(others.Wait(), err)
+	var helpers errgroup.Group
+	for n := len(below); n > smallFolder && w.takeSpare(); n -= smallFolder {
+		helpers.Go(func() error {
+			defer func() { <-w.spare }()
+			return work()
+		})
+	}
+	err = work()
+	return cmp.Or(helpers.Wait(), err)
 }
 
 func (w *walker) takeSpare() bool {
