@@ -86,9 +86,14 @@ func Turned(before, after Result, ignore []string) bool {
 	})
 }
 
-// TurnedTwice is Turned for two runs on the same earlier files. It returns the names
-// of the tests that fail in one of them and pass in the other, which do not count.
-func TurnedTwice(first, second, after Result, ignore []string) (turned bool, flaky []string) {
+// TurnedTwice is Turned, confirmed by a second run on the same earlier files. It calls
+// again for that run only if the first built and is red. It returns the names of the
+// tests that fail in one run and pass in the other, which do not count.
+func TurnedTwice(first Result, again func() Result, after Result, ignore []string) (turned bool, flaky []string) {
+	if turned = Turned(first, after, ignore); !turned || first.Broken != "" {
+		return turned, nil
+	}
+	second := again()
 	for _, runs := range [][2]Result{{first, second}, {second, first}} {
 		for _, key := range having(runs[0].gating(ignore), Fail) {
 			if runs[1].Tests[key] == Pass {

@@ -160,8 +160,18 @@ func TestTurnedTwice(t *testing.T) {
 		"the second run dies":     {run(fail, pass), run("", ""), "true []"},
 		"each stops at a failure": {run(fail, ""), run("", fail), "true []"},
 	} {
-		if got := fmt.Sprint(check.TurnedTwice(c.first, c.second, run(pass, pass), nil)); got != c.want {
+		again := func() check.Result { return c.second }
+		if got := fmt.Sprint(check.TurnedTwice(c.first, again, run(pass, pass), nil)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+	for want, first := range map[bool]check.Result{false: run(pass, pass), true: {ExitCode: 1, Broken: "does not build"}} {
+		again := func() check.Result {
+			t.Errorf("%+v is run again", first)
+			return first
+		}
+		if got, _ := check.TurnedTwice(first, again, run(pass, pass), nil); got != want {
+			t.Errorf("%+v: got %v, want %v", first, got, want)
 		}
 	}
 }

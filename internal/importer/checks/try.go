@@ -90,18 +90,17 @@ func (t Trial) Mined(ctx context.Context, choices []Choice) (Outcome, error) {
 }
 
 // turns reports whether a check is red on the starting files where after is green.
-// Unless it could not build, it must be so twice.
 func (t Trial) turns(ctx context.Context, c fixtures.Check, after check.Result) (turned bool, flaky []string, err error) {
 	first, err := t.run(ctx, c, nil)
-	if turned = err == nil && check.Turned(first, after, c.IgnoreTests); !turned || first.Broken != "" {
-		return turned, nil, err
-	}
-	second, err := t.run(ctx, c, nil)
 	if err != nil {
 		return false, nil, err
 	}
-	turned, flaky = check.TurnedTwice(first, second, after, c.IgnoreTests)
-	return turned, flaky, nil
+	again := func() (second check.Result) {
+		second, err = t.run(ctx, c, nil)
+		return second
+	}
+	turned, flaky = check.TurnedTwice(first, again, after, c.IgnoreTests)
+	return turned, flaky, err
 }
 
 // failingTests returns the top-level tests that fail, as ignore_tests names them.

@@ -115,12 +115,9 @@ func (p *prober) vouches(ctx context.Context, span leg, l *leg) bool {
 	for _, tests := range []int{l.last, span.last} {
 		for i, c := range p.checks {
 			before, after := p.run(ctx, i, span.first-1, tests, false), keptIn(p.run(ctx, i, span.last, tests, false), l.want[i])
-			turned := check.Turned(before, after, c.IgnoreTests)
 			// A flaky test must not vouch, since that turns likeness off.
-			if turned && before.Broken == "" {
-				turned, _ = check.TurnedTwice(before, p.run(ctx, i, span.first-1, tests, true), after, c.IgnoreTests)
-			}
-			if turned {
+			again := func() check.Result { return p.run(ctx, i, span.first-1, tests, true) }
+			if turned, _ := check.TurnedTwice(before, again, after, c.IgnoreTests); turned {
 				return true
 			}
 		}
