@@ -35,7 +35,7 @@ type Options struct {
 	// Budget, in US dollars, and TokenBudget stop new trials once they are spent.
 	Budget      float64
 	TokenBudget int64
-	// Sandbox is auto, required or off.
+	// Sandbox is auto, required, off, bubblewrap or landlock.
 	Sandbox string
 	Shard   record.Shard
 	// BaselineFrom is a run folder whose trials of the baseline are reused, if

@@ -35,7 +35,7 @@ type Options struct {
 	NoVerify bool
 	// PerSession is the most cases to take from one session, or 0 for all.
 	PerSession int
-	// Sandbox is auto, required or off. The default is the suite's, or else auto.
+	// Sandbox is auto, required, off, bubblewrap or landlock. The default is the suite's, or else auto.
 	Sandbox string
 
 	// Warn and Progress may be nil.

@@ -21,7 +21,7 @@ import (
 type Config struct {
 	// Jobs is the most benches on loan at once.
 	Jobs int
-	// Sandbox is auto, required or off.
+	// Sandbox is auto, required, off, bubblewrap or landlock.
 	Sandbox string
 	// Repos are the roots of the repositories that recipes name.
 	Repos []string
