@@ -17,7 +17,7 @@ builds:
 
 archives:
   - formats: [tar.gz]
-    files: [LICENSE, README.md, docs/*, completions/*, suites/suite.schema.json]
+    files: [LICENSE, README.md, CHANGELOG.md, docs/*, completions/*, suites/suite.schema.json]
 
 # The project is not published: a release is the archives in dist/.
 release:

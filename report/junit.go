@@ -89,6 +89,10 @@ func WriteJUnit(w io.Writer, run *record.Run) error {
 		add(c.Suite, c.Model, junitCaseOf(c, trials[[2]string{c.Suite, c.Name}]))
 	}
 	for _, m := range run.Models {
+		for _, left := range run.LeftOut {
+			reason := oneLine(left.Reason)
+			add(left.Suite, m.Model, junitCase{Name: oneLine(left.Name), Skipped: &junitProblem{Message: reason, Type: "left out", Text: reason}})
+		}
 		if c, needed := n.junitVerdict(m); needed {
 			add("replaybench", m.Model, c)
 		}

@@ -2,30 +2,14 @@ package report
 
 import (
 	"regexp"
-	"strings"
 
 	"replaybench/internal/inert"
 	"replaybench/internal/redact"
 )
 
-// clean removes what looks like a secret. The environment's own secrets were
-// removed when the run was stored, but a model can find others in the files.
-func clean(text string) string {
-	text = redact.Text(inert.Plain(text))
-	if !strings.Contains(text, "…") {
-		return text
-	}
-	return cutWord.ReplaceAllStringFunc(text, func(cut string) string {
-		if strings.ContainsAny(cut, "0123456789") {
-			return "…"
-		}
-		return cut
-	})
-}
-
-// cutWord matches where a command or a reason was shortened within a long word.
-// With a digit, that may be the start of a secret, which no rule knows.
-var cutWord = regexp.MustCompile(`[\w+/=-]{12,}…`)
+// clean makes text inert and masks its secrets. A run is masked as it is stored,
+// but one from an earlier release or from a fork may not have been.
+func clean(text string) string { return new(redact.Secrets).Shortened(inert.Plain(text)) }
 
 func oneLine(text string) string { return inert.Line(clean(text)) }
 

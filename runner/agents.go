@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"replaybench/internal/sandbox"
 	"replaybench/runner/internal/engine"
 	"replaybench/runner/internal/hosted"
 	"replaybench/runner/internal/hosted/acpagent"
@@ -14,13 +13,14 @@ import (
 	"replaybench/runner/internal/hosted/codex"
 	"replaybench/runner/internal/hosted/command"
 	"replaybench/runner/internal/relay"
+	"replaybench/runner/record"
 	"replaybench/suites"
 )
 
 // knownCLIs are the agents that an engine names by itself.
-var knownCLIs = map[string]struct{ program, npmPackage, api string }{
-	suites.ClaudeCode: {"claude", "@anthropic-ai/claude-code", suites.Anthropic},
-	suites.Codex:      {"codex", "@openai/codex", suites.OpenAI},
+var knownCLIs = map[string]struct{ program, npmPackage string }{
+	suites.ClaudeCode: {"claude", "@anthropic-ai/claude-code"},
+	suites.Codex:      {"codex", "@openai/codex"},
 }
 
 var drivers = map[string]func(*hosted.Host) hosted.Driver{
@@ -28,29 +28,27 @@ var drivers = map[string]func(*hosted.Host) hosted.Driver{
 }
 
 // openHosted returns the engine of a model whose agent is another program.
-func (s *engineSet) openHosted(ctx context.Context, m suites.Model, suite *suites.Suite) (engine.Engine, error) {
+func (s *engineSet) openHosted(ctx context.Context, m suites.Model, suite *suites.Suite, origin *record.Origin) (engine.Engine, error) {
 	config := hosted.Config{Model: m, Network: suite.Settings.Network}
-	api := m.Provider
-	if cli, known := knownCLIs[m.Engine]; known {
-		api = cli.api
-	}
 	var keyErr error
-	switch {
+	switch api := apiOf(m); {
 	case api != "":
 		config.Relay = &relay.Config{API: api, Model: m.ID, AnswersAs: m.AnswersAs, Network: config.Network}
-		config.Relay.Endpoint, keyErr = s.providers.Resolve(api, m)
+		config.Relay.Endpoint, keyErr = s.endpoint(m)
 	case m.Engine == suites.ACP && !config.Network:
 		keyErr = fmt.Errorf("model %s could reach no model API; make it a candidate with \"provider: anthropic\" or \"provider: openai\" in %s, "+
 			"or set \"network: true\" if the agent needs no key", m.Name, suite.Path)
+	default:
+		config.Meter = s.budget.Meter(m)
 	}
-	if err := errors.Join(keyErr, s.findProgram(ctx, &config, suite)); err != nil {
+	if err := errors.Join(keyErr, s.findProgram(ctx, &config, suite, origin)); err != nil {
 		return nil, err
 	}
 	return hosted.Engine{Config: config, Drive: drivers[m.Engine]}, nil
 }
 
-// findProgram fills in the agent's program and, for a known CLI, its version.
-func (s *engineSet) findProgram(ctx context.Context, config *hosted.Config, suite *suites.Suite) (err error) {
+// findProgram fills in the agent's program and its version, or else its digest.
+func (s *engineSet) findProgram(ctx context.Context, config *hosted.Config, suite *suites.Suite, origin *record.Origin) (err error) {
 	line, remedy := config.Model.Command, "install it outside your checkout, or correct \"command\""
 	cli, known := knownCLIs[config.Model.Engine]
 	if known {
@@ -61,7 +59,10 @@ func (s *engineSet) findProgram(ctx context.Context, config *hosted.Config, suit
 	}
 	config.Program, err = hosted.Find(line, filepath.Dir(suite.Path), s.checkouts)
 	if err == nil && known {
-		config.Version, err = config.AskVersion(ctx, sandbox.Config{Mode: s.sandbox, Deny: s.checkouts, Allow: suite.ReadablePaths()})
+		config.Version, err = config.AskVersion(ctx, s.sandbox)
+		origin.AgentVersion = config.Version
+	} else if err == nil {
+		origin.AgentDigest, err = config.Program.Digest()
 	}
 	if err != nil {
 		return fmt.Errorf("model %s: %w; %s", config.Model.Name, err, remedy)

@@ -13,6 +13,7 @@ import (
 
 	"replaybench/internal/gitrepo"
 	"replaybench/internal/layout"
+	"replaybench/internal/redact"
 	"replaybench/internal/version"
 	"replaybench/runner/internal/folder"
 	"replaybench/runner/record"
@@ -55,7 +56,13 @@ func begin(p *plan, o Options, sandbox record.Sandbox) (*folder.Folder, *record.
 		err, run.From = checkResumable(run, p, o), nil
 	}
 	if err == nil {
-		run.Plan, run.Ended, run.Sandbox = p.Plan, time.Time{}, weaker(run.Sandbox, sandbox)
+		run.Trials, err = out.Recover()
+	}
+	if err == nil {
+		err = p.checkOrigins(run, o)
+	}
+	if err == nil {
+		run.Plan, run.LeftOut, run.Ended, run.Sandbox = p.masked, p.ungradedCases(), time.Time{}, weaker(run.Sandbox, sandbox)
 		err = lay(out, run)
 	}
 	if err != nil {
@@ -68,23 +75,23 @@ func checkResumable(run *record.Run, p *plan, o Options) error {
 	if !o.Resume {
 		return fmt.Errorf("%s already holds a run; continue it with --resume, or choose another --out", o.Out)
 	}
-	found := mismatches(run.Plan, p.Plan)
+	found := mismatches(maskPlan(run.Plan), p.masked)
 	if run.Shard != o.Shard {
 		found = append(found, "--shard")
 	}
 	if len(found) > 0 {
-		return fmt.Errorf("cannot resume %s, because these have changed since it began: %s; put them back, or start a new run",
-			o.Out, listMismatches(found))
+		return cannotResume(o.Out, found)
 	}
 	return nil
 }
 
+func cannotResume(dir string, changed []string) error {
+	return fmt.Errorf("cannot resume %s, because these have changed since it began: %s; put them back, or start a new run", dir, listMismatches(changed))
+}
+
 // lay writes all that precedes the trials. Until the run ends, run.json says
 // that it is unfinished, and no report of an earlier sitting says otherwise.
-func lay(out *folder.Folder, run *record.Run) (err error) {
-	if run.Trials, err = out.Recover(); err != nil {
-		return err
-	}
+func lay(out *folder.Folder, run *record.Run) error {
 	judge(run, false)
 	if err := out.Save(run); err != nil {
 		return err
@@ -98,13 +105,15 @@ func lay(out *folder.Folder, run *record.Run) (err error) {
 }
 
 // originalCopiers returns, for each case, the function that copies its fixture into
-// the run folder. Only its first call does so.
-func originalCopiers(out *folder.Folder, run *record.Run, p *plan) map[caseKey]func() error {
-	copiers := map[caseKey]func() error{}
+// the run folder. Only its first call does so. Each returns the secrets that are
+// known for the case's trials.
+func originalCopiers(out *folder.Folder, run *record.Run, p *plan) map[caseKey]func() (*redact.Secrets, error) {
+	copiers := map[caseKey]func() (*redact.Secrets, error){}
+	secrets := secretsOf(p.Plan)
 	for _, s := range p.Suites {
 		for _, c := range s.Cases {
 			if key := (caseKey{s.Name, c.Name}); c.Shard == run.Shard.Index {
-				copiers[key] = sync.OnceValue(func() error { return out.WriteCase(key.suite, key.name, p.fixtures[key]) })
+				copiers[key] = sync.OnceValues(func() (*redact.Secrets, error) { return writeCase(out, key, p.fixtures[key], secrets) })
 			}
 		}
 	}

@@ -44,8 +44,15 @@ func DryRun(all []*suites.Suite, o Options) ([]Forecast, error) {
 	}
 	var forecasts []Forecast
 	rows, counted := map[armKey]int{}, map[armKey]bool{}
-	l := newLedger(&p.Plan, o.Shard, false)
+	left := p.ungradedCases()
+	for _, note := range leftOutNotes(left) {
+		o.Warn(note)
+	}
+	l := newLedger(&p.Plan, o.Shard, left, false)
 	for _, c := range l.contests {
+		if len(c.entries) == 0 {
+			continue
+		}
 		fewest, most := verdict.Range(c.plan, len(c.entries), o.Shard.Count > 0)
 		for _, e := range c.entries {
 			for _, baseline := range []bool{false, c.plan.Controlled} {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"replaybench/internal/verdict"
-	"replaybench/internal/words"
 	"replaybench/runner/record"
 )
 
@@ -15,7 +14,8 @@ import (
 // the run was finished and its trials have since been graded again.
 func judge(run *record.Run, closed bool) {
 	slices.SortStableFunc(run.Trials, compareTrials)
-	j := judgement{ledger: newLedger(&run.Plan, run.Shard, closed), trials: map[armKey][]*record.Trial{}}
+	run.LeftOut = leftOut(run)
+	j := judgement{ledger: newLedger(&run.Plan, run.Shard, run.LeftOut, closed), trials: map[armKey][]*record.Trial{}}
 	for i := range run.Trials {
 		t := &run.Trials[i]
 		key := armOf(t)
@@ -28,9 +28,13 @@ func judge(run *record.Run, closed bool) {
 		run.Trials = []record.Trial{}
 	}
 	for _, c := range j.ledger.contests {
+		// A candidate's cases without a baseline can stand when all those with one are left out.
+		if len(c.entries) == 0 && slices.ContainsFunc(j.ledger.contests, func(other *contest) bool { return other.model == c.model && len(other.entries) > 0 }) {
+			continue
+		}
 		model, cases := j.contest(c)
 		run.Models, run.Cases = withModel(run.Models, model), append(run.Cases, cases...)
-		run.SelfCheck = run.SelfCheck && c.entries[0].candidate.SelfCheck()
+		run.SelfCheck = run.SelfCheck && c.selfCheck
 	}
 	slices.SortStableFunc(run.Cases, func(a, b record.Case) int { return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name)) })
 	run.Verdict = record.Passed
@@ -62,7 +66,7 @@ func withModel(models []record.Model, m record.Model) []record.Model {
 		return append(models, m)
 	}
 	both := &models[i]
-	both.Verdict, both.Doubts = worse(both.Verdict, m.Verdict), append(both.Doubts, m.Doubts...)
+	both.Verdict, both.Doubts = worse(both.Verdict, m.Verdict), slices.Compact(append(both.Doubts, m.Doubts...))
 	both.Baseline, both.Difference = cmp.Or(both.Baseline, m.Baseline), cmp.Or(both.Difference, m.Difference)
 	addArm(&both.Candidate, m.Candidate)
 	return models
@@ -106,8 +110,10 @@ func (j judgement) contest(c *contest) (record.Model, []record.Case) {
 		m.Difference.Value, m.Difference.Low, m.Difference.High = look.Difference()
 	}
 	switch {
+	case len(c.entries) == 0:
+		m.Verdict, m.Doubts = record.Inconclusive, []string{noCaseLeft}
 	case len(cases) == 0:
-		// There are more shards than cases, and this one had nothing to do.
+		// This shard had nothing to do.
 		m.Verdict, m.Doubts = record.Inconclusive, nil
 	case m.Verdict == record.Passed && j.ledger.shard == 0 && c.plan.Controlled && verdict.ErrorsLean(baselineTries, candidateTries):
 		m.Verdict = record.Inconclusive
@@ -188,14 +194,5 @@ func notes(run *record.Run) (notes []string) {
 	if run.Shard.Count > 0 {
 		notes = append(notes, fmt.Sprintf("this is shard %d/%d; \"replaybench report\" merges the shards into a verdict", run.Shard.Index, run.Shard.Count))
 	}
-	var ungraded []string
-	for _, c := range run.Cases {
-		if c.GradedBy == "" && c.Candidate.Passes > 0 {
-			ungraded = append(ungraded, c.Name)
-		}
-	}
-	if ungraded = slices.Compact(ungraded); len(ungraded) > 0 {
-		notes = append(notes, "doing nothing would pass "+words.List(ungraded, 5)+": neither a check nor likeness grades any turn there")
-	}
-	return notes
+	return slices.Concat(notes, leftOutNotes(run.LeftOut), mixedOrigins(run))
 }

@@ -28,9 +28,10 @@ type slot struct {
 // A contest is one candidate on all its cases that have a control, or on all
 // that have none. The verdict procedure runs once for each.
 type contest struct {
-	model   string
-	plan    verdict.Plan
-	entries []entry
+	model     string
+	selfCheck bool
+	plan      verdict.Plan
+	entries   []entry
 }
 
 // An entry is one case in a contest.
@@ -55,7 +56,7 @@ type ledger struct {
 	arms     map[armKey]verdict.Arm
 }
 
-func newLedger(plan *record.Plan, shard record.Shard, closed bool) *ledger {
+func newLedger(plan *record.Plan, shard record.Shard, left []record.LeftOut, closed bool) *ledger {
 	l := &ledger{shard: shard.Index, arms: map[armKey]verdict.Arm{}}
 	controlled := 0
 	for i := range plan.Suites {
@@ -65,7 +66,7 @@ func newLedger(plan *record.Plan, shard record.Shard, closed bool) *ledger {
 			at := slices.IndexFunc(l.contests, func(c *contest) bool { return c.model == m.Name && c.plan.Controlled == hasControl })
 			if at < 0 {
 				at = len(l.contests)
-				l.contests = append(l.contests, &contest{model: m.Name, plan: verdict.Plan{Controlled: hasControl, Trials: plan.Trials, Closed: closed}})
+				l.contests = append(l.contests, &contest{model: m.Name, selfCheck: m.SelfCheck(), plan: verdict.Plan{Controlled: hasControl, Trials: plan.Trials, Closed: closed}})
 				if hasControl {
 					controlled++
 				}
@@ -78,7 +79,19 @@ func newLedger(plan *record.Plan, shard record.Shard, closed bool) *ledger {
 	for _, c := range l.contests {
 		c.plan.Candidates = controlled
 	}
+	l.leaveOut(left)
 	return l
+}
+
+// leaveOut takes cases out of every contest, which may leave one with none.
+func (l *ledger) leaveOut(left []record.LeftOut) {
+	out := map[caseKey]bool{}
+	for _, c := range left {
+		out[caseKey{c.Suite, c.Name}] = true
+	}
+	for _, c := range l.contests {
+		c.entries = slices.DeleteFunc(c.entries, func(e entry) bool { return out[caseKey{e.suite.Name, e.original.Name}] })
+	}
 }
 
 // add notes a trial's outcome. An error counts only once it is given up on, and
@@ -129,8 +142,8 @@ func (l *ledger) needed() (attempts []attempt) {
 		for i, c := range l.contests {
 			if n < len(draws[i]) {
 				draw := draws[i][n]
-				key, model := c.entries[draw.Case].arm(draw.Baseline)
-				attempts = append(attempts, attempt{slot: slot{key, draw.Index + 1}, model: model})
+				key, _ := c.entries[draw.Case].arm(draw.Baseline)
+				attempts = append(attempts, attempt{slot: slot{key, draw.Index + 1}})
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/disk"
+	"replaybench/internal/redact"
 	"replaybench/internal/words"
 	"replaybench/runner/internal/folder"
 	"replaybench/runner/internal/trial"
@@ -24,8 +25,8 @@ type MergeOptions struct {
 	Regrade func(*record.Run) error
 }
 
-// Merge joins the shards of one run, or takes one whole run, grades its trials
-// again and stores the result as a new run. It calls no model and needs no
+// Merge joins the shards of one run, or takes one whole run, and stores the result
+// as a new run. Trials are graded again if Regrade changes their settings. It calls no model and needs no
 // repository. A missing shard is named in the run's Notes and keeps it from
 // passing; a repeated or foreign one is an error.
 //
@@ -40,8 +41,8 @@ func Merge(dirs []string, o MergeOptions) (*record.Run, error) {
 		return recoverRun(only)
 	}
 	run := *parts[0]
-	run.ID, run.Shard, run.From, run.Trials = newID(), record.Shard{}, nil, nil
-	run.Plan.Suites = slices.Clone(run.Plan.Suites)
+	run.ID, run.Shard, run.From, run.Trials, run.LeftOut = newID(), record.Shard{}, nil, nil, nil
+	run.Plan = maskPlan(run.Plan)
 	if o.Regrade != nil {
 		if err := o.Regrade(&run); err != nil {
 			return nil, err
@@ -68,7 +69,7 @@ func openParts(dirs []string) (parts []*record.Run, err error) {
 		parts = append(parts, part)
 		first := parts[0]
 		twin := parts[slices.IndexFunc(parts, func(p *record.Run) bool { return p.Shard == part.Shard })]
-		switch found := mismatches(first.Plan, part.Plan); {
+		switch found := mismatches(maskPlan(first.Plan), maskPlan(part.Plan)); {
 		case len(dirs) > 1 && part.Shard.Count == 0:
 			return nil, fmt.Errorf("%s is a whole run, not a shard; report it alone", dir)
 		case part.Shard.Count != first.Shard.Count:
@@ -115,6 +116,7 @@ func store(run *record.Run, parts []*record.Run) (err error) {
 	finished := true
 	for _, part := range parts {
 		run.From, run.Sandbox = append(run.From, part.ID), weaker(run.Sandbox, part.Sandbox)
+		run.LeftOut = append(run.LeftOut, neverTried(part)...)
 		run.Started = slices.MinFunc([]time.Time{run.Started, part.Started}, time.Time.Compare)
 		run.Ended = slices.MaxFunc([]time.Time{run.Ended, part.Ended}, time.Time.Compare)
 		finished = finished && !part.Ended.IsZero() && !slices.ContainsFunc(part.Models, func(m record.Model) bool { return len(m.Doubts) > 0 })
@@ -149,35 +151,41 @@ func missingShards(parts []*record.Run) (missing []string) {
 
 // copyPart adds a part's cases and trials to the run, graded by its settings.
 func copyPart(out *folder.Folder, run, part *record.Run) error {
-	recordings := map[caseKey][]fixtures.Turn{}
-	_, err := folder.Read(part.Dir, func(e folder.Entry) (err error) {
+	type original struct {
+		turns   []fixtures.Turn
+		secrets *redact.Secrets
+	}
+	originals, secrets := map[caseKey]*original{}, secretsOf(part.Plan)
+	// A grade from the unmasked files is kept unless the settings call for another.
+	regraded := map[string]bool{}
+	for _, s := range maskPlan(part.Plan).Suites {
+		regraded[s.Name] = len(differingKeys(s.Settings, run.Suite(s.Name).Settings)) > 0
+	}
+	_, err := folder.Read(part.Dir, func(e folder.Entry) error {
 		t, key, suite := e.Trial, caseKey{e.Trial.Suite, e.Trial.Case}, run.Suite(e.Trial.Suite)
 		if suite == nil {
 			return fmt.Errorf("%s is a trial of no suite in this run", t.Dir)
 		}
-		if recordings[key] == nil {
-			if recordings[key], err = copyOriginal(out, part, key); err != nil {
+		if originals[key] == nil {
+			f, err := part.Original(key.suite, key.name)
+			if err != nil {
+				return err
+			}
+			originals[key] = &original{turns: f.Recording()}
+			if originals[key].secrets, err = writeCase(out, key, f, secrets); err != nil {
 				return err
 			}
 		}
-		if t.Outcome != record.Error {
+		if t.Outcome != record.Error && regraded[t.Suite] {
 			replay, err := part.Replay(t)
 			if err == nil {
-				err = trial.Grade(&t, suite.Settings, recordings[key], replay)
+				err = trial.Grade(&t, suite.Settings, originals[key].turns, replay)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", t.Dir, err)
 			}
 		}
-		return copyTrial(out, run, t, e)
+		return copyTrial(out, run, t, e, originals[key].secrets)
 	})
 	return err
-}
-
-func copyOriginal(out *folder.Folder, from *record.Run, key caseKey) ([]fixtures.Turn, error) {
-	original, err := from.Original(key.suite, key.name)
-	if err != nil {
-		return nil, err
-	}
-	return original.Recording(), out.WriteCase(key.suite, key.name, original)
 }

@@ -12,6 +12,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/layout"
+	"replaybench/runner/internal/provider"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 	"replaybench/suites"
@@ -22,6 +23,10 @@ type caseKey struct{ suite, name string }
 // A plan is a record.Plan together with the cases that it names.
 type plan struct {
 	record.Plan
+	// masked is the plan as it is stored and compared.
+	masked record.Plan
+	// origins holds what is known of where each model's trials will come from.
+	origins  map[*suites.Model]record.Origin
 	suites   []*suites.Suite
 	cases    map[caseKey]*trial.Case
 	fixtures map[caseKey]*fixtures.Fixture
@@ -51,7 +56,29 @@ func newPlan(all []*suites.Suite, o Options) (*plan, error) {
 		return nil, errors.New("there is no case to replay")
 	}
 	p.deal(o.Shard.Count)
+	p.masked, p.origins = maskPlan(p.Plan), map[*suites.Model]record.Origin{}
+	secrets := secretsOf(p.Plan)
+	for i := range p.Suites {
+		for _, m := range modelsOf(&p.Suites[i]) {
+			if api := apiOf(*m); api != "" {
+				p.origins[m] = record.Origin{Address: secrets.Text(provider.Address(api, *m))}
+			}
+		}
+	}
 	return p, nil
+}
+
+// model returns the model of an arm with its settings unmasked, or nil.
+func (p *plan) model(arm armKey) *suites.Model {
+	for i := range p.Suites {
+		s := &p.Suites[i]
+		for _, m := range modelsOf(s) {
+			if s.Name == arm.suite && m.Name == arm.model && (m == s.Baseline) == (arm.role == record.Baseline) {
+				return m
+			}
+		}
+	}
+	return nil
 }
 
 // modelsOf returns a suite's candidates, and then its baseline.

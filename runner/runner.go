@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"replaybench/internal/lab"
-	"replaybench/internal/sandbox/mode"
+	"replaybench/internal/redact"
+	"replaybench/runner/internal/engine"
 	"replaybench/runner/internal/folder"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
@@ -19,6 +20,9 @@ import (
 const (
 	defaultJobs   = 4
 	defaultMaxAge = 14 * 24 * time.Hour
+	// parting is how long an interrupted run waits for its trials to end, and
+	// then for its work trees to be deleted.
+	parting = 500 * time.Millisecond
 )
 
 // Options are the settings of a whole run. Each zero value means the default.
@@ -32,7 +36,7 @@ type Options struct {
 	Jobs int
 	// Trials fixes the trials per case and model, a suspect's extra ones aside.
 	Trials int
-	// Budget, in US dollars, and TokenBudget stop new trials once they are spent.
+	// Budget, in US dollars, and TokenBudget stop all requests once they are spent.
 	Budget      float64
 	TokenBudget int64
 	// Sandbox is auto, required, off, bubblewrap or landlock.
@@ -87,14 +91,6 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	if err != nil {
 		return nil, err
 	}
-	engines, err := openEngines(ctx, p, o)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := loadStored(p, o)
-	if err != nil {
-		return nil, err
-	}
 	if o.Out, err = chooseFolder(o.Out, o.Resume); err != nil {
 		return nil, err
 	}
@@ -102,31 +98,43 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	if err != nil {
 		return nil, err
 	}
-	defer closeLab(bench, o)
+	defer closeLab(ctx, bench, o)
+	engines, err := openEngines(ctx, p, bench.Sandbox, o)
+	if err != nil {
+		return nil, err
+	}
+	warnUnfenced(bench, o)
+	stored, err := loadStored(p, o)
+	if err != nil {
+		return nil, err
+	}
 	out, run, err := begin(p, o, record.Sandbox{Level: bench.Sandbox.Level(), Gaps: bench.Sandbox.Gaps()})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	if err := stored.copyInto(out, run); err != nil {
+	copies := originalCopiers(out, run, p)
+	if err := stored.copyInto(out, run, copies); err != nil {
 		return nil, err
 	}
 	out.Reserve()
-	copies := originalCopiers(out, run, p)
 
-	s := newScheduler(run, o)
+	s := newScheduler(run, engines.budget, o)
 	s.play = func(ctx context.Context, a attempt) played {
-		player := trial.Player{Model: *a.model, Engine: engines.of[a.model], Lab: bench, Secrets: engines.secrets}
-		key := caseKey{a.suite, a.name}
+		m, key := p.model(a.armKey), caseKey{a.suite, a.name}
 		// A trial that could not be reported is not paid for.
-		if err := copies[key](); err != nil {
+		secrets, err := copies[key]()
+		if err != nil {
 			return played{attempt: a, stop: cannotWrite(err)}
 		}
-		return save(ctx, out, a, p.cases[key].Run(ctx, player))
+		return save(ctx, out, a, secrets, p.cases[key].Run(ctx, trial.Player{Model: *m, Engine: engines.of[m], Lab: bench, Origin: p.origins[m]}))
 	}
 	stopped := s.run(ctx)
 	for _, copied := range copies {
-		if err := copied(); err != nil {
+		if ctx.Err() != nil {
+			break
+		}
+		if _, err := copied(); err != nil {
 			stopped = cmp.Or(stopped, cannotWrite(err))
 		}
 	}
@@ -145,11 +153,17 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 }
 
 // save makes an ended trial durable.
-func save(ctx context.Context, out *folder.Folder, a attempt, r trial.Result) played {
-	// An interrupted trial is nobody's error. It is simply run again on resuming.
-	if r.Err != nil && ctx.Err() != nil {
+func save(ctx context.Context, out *folder.Folder, a attempt, secrets *redact.Secrets, r trial.Result) played {
+	switch interrupted := r.Err != nil && ctx.Err() != nil; {
+	case errors.Is(r.Err, trial.ErrUngraded):
+		return played{attempt: a, ungraded: true}
+	// An interrupted trial is run again on resuming. It is stored only for what it spent.
+	case interrupted && r.Trial.Usage.Tokens() == 0:
 		return played{attempt: a}
+	case interrupted:
+		r.Trial.Reason, r.Err = "interrupted", &engine.Fatal{Err: r.Err}
 	}
+	maskTrial(secrets, &r.Trial, r.Files)
 	p := a.ended(r.Trial, r.Err)
 	saved, err := out.Append(*p.trial, r.Files)
 	if saved {
@@ -178,15 +192,36 @@ func openLab(ctx context.Context, all []*suites.Suite, o Options) (*lab.Lab, err
 			config.Private = append(config.Private, c.Dir)
 		}
 	}
-	l, err := lab.Open(ctx, config)
-	if err == nil && l.Sandbox.Level() == "none" && o.Sandbox != mode.Off {
-		o.Warn("there is no sandbox here (neither bubblewrap nor Landlock works): a model's commands can read and write all that you can")
-	}
-	return l, err
+	return lab.Open(ctx, config)
 }
 
-func closeLab(l *lab.Lab, o Options) {
-	if err := l.Close(); err != nil {
+// warnUnfenced is for the runs that go on with no sandbox, since they call no model.
+func warnUnfenced(l *lab.Lab, o Options) {
+	if l.Sandbox.Missing() != nil {
+		o.Warn("there is no sandbox here, so the setup and checks of your suites run with all your rights")
+	}
+}
+
+// closeLab deletes the work trees. An interrupted run leaves what takes long to the next.
+func closeLab(ctx context.Context, l *lab.Lab, o Options) {
+	closed := make(chan error, 1)
+	go func() { closed <- l.Close() }()
+	if err, _ := receive(ctx, closed); err != nil {
 		o.Warn(fmt.Sprintf("some work trees are left for the next run to clear: %v", err))
+	}
+}
+
+// receive waits for a value, and once ctx has ended only for a short while.
+func receive[T any](ctx context.Context, values <-chan T) (value T, ok bool) {
+	select {
+	case value = <-values:
+		return value, true
+	case <-ctx.Done():
+	}
+	select {
+	case value = <-values:
+		return value, true
+	case <-time.After(parting):
+		return value, false
 	}
 }

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"replaybench/internal/layout"
 	"replaybench/runner/internal/engine"
+	"replaybench/runner/internal/provider"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
-	"replaybench/suites"
 )
 
 const (
@@ -24,7 +25,6 @@ const (
 // An attempt is one try at a slot.
 type attempt struct {
 	slot
-	model *suites.Model
 	// retries counts the slot's errors in this sitting, and errors all of them.
 	retries, errors int
 }
@@ -38,6 +38,8 @@ type played struct {
 	stop string
 	// unfit marks an error that is the case's and not the model's provider's.
 	unfit bool
+	// ungraded says that the case is left out, and the attempt was never made.
+	ungraded bool
 }
 
 // ended gives a trial its place in the run. err is its error, if it is one.
@@ -47,7 +49,7 @@ func (a attempt) ended(t record.Trial, err error) played {
 	errorNumber := 0
 	if err != nil {
 		_, p.unfit = errors.AsType[*trial.UnfitError](err)
-		errorNumber, t.GaveUp = a.errors+1, p.unfit || a.retries == mostRetries
+		errorNumber, t.GaveUp = a.errors+1, p.unfit || a.retries == mostRetries && !engine.IsFatal(err)
 	}
 	if engine.IsFatal(err) {
 		p.stop = a.armKey.model + ": " + t.Reason
@@ -63,6 +65,7 @@ type scheduler struct {
 
 	record  *record.Run
 	options Options
+	budget  *provider.Budget
 	ledger  *ledger
 	queue   []attempt
 	// taken holds the slots that have been queued in this sitting.
@@ -71,14 +74,12 @@ type scheduler struct {
 	// streak counts each model's errors since its last scored trial.
 	streak        map[string]int
 	done, running int
-	dollars       float64
-	tokens        int64
 	stop          string
 }
 
-func newScheduler(run *record.Run, o Options) *scheduler {
+func newScheduler(run *record.Run, budget *provider.Budget, o Options) *scheduler {
 	s := &scheduler{
-		record: run, options: o, ledger: newLedger(&run.Plan, run.Shard, false),
+		record: run, options: o, budget: budget, ledger: newLedger(&run.Plan, run.Shard, run.LeftOut, false),
 		taken: map[slot]bool{}, errors: map[slot]int{}, streak: map[string]int{},
 	}
 	for i := range run.Trials {
@@ -86,6 +87,9 @@ func newScheduler(run *record.Run, o Options) *scheduler {
 		t := &run.Trials[i]
 		if s.count(t); t.Outcome != record.Error {
 			s.ledger.add(t)
+		}
+		if t.StoredFrom == "" {
+			budget.Spend(*cmp.Or(t.CostUSD, new(0.0)), t.Usage.Tokens())
 		}
 	}
 	return s
@@ -95,19 +99,16 @@ func (s *scheduler) count(t *record.Trial) {
 	if t.StoredFrom != "" {
 		return
 	}
-	s.done, s.tokens = s.done+1, s.tokens+t.Usage.Tokens()
-	if t.CostUSD != nil {
-		s.dollars += *t.CostUSD
-	}
-	if t.Outcome == record.Error {
+	if s.done++; t.Outcome == record.Error {
 		s.errors[slot{armOf(t), t.Index}]++
 	}
 }
 
 // run returns once no trial is needed, or with the reason that it stopped short.
-// Trials under way are paid for, so they end by themselves unless ctx does.
+// Trials under way are paid for, so they end by themselves unless ctx does. One
+// that is slow to notice that is not waited for.
 func (s *scheduler) run(ctx context.Context) (stopped string) {
-	results := make(chan played)
+	results := make(chan played, s.options.Jobs)
 	var ended *record.Trial
 	for {
 		// Deciding costs time in the size of the suite, so it waits until a job is idle.
@@ -126,7 +127,10 @@ func (s *scheduler) run(ctx context.Context) (stopped string) {
 			}
 			return stopped
 		}
-		result := <-results
+		result, ok := receive(ctx, results)
+		if !ok {
+			return s.reasonToStop(ctx)
+		}
 		s.running--
 		s.settle(result)
 		ended = result.trial
@@ -142,23 +146,22 @@ func (s *scheduler) refill() {
 }
 
 func (s *scheduler) reasonToStop(ctx context.Context) string {
-	switch o := s.options; {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return "interrupted"
-	case s.stop != "":
-		return s.stop
-	case o.Budget > 0 && s.dollars >= o.Budget:
-		return fmt.Sprintf("the budget of $%g is spent ($%.2f so far), so raise it", o.Budget, s.dollars)
-	case o.TokenBudget > 0 && s.tokens >= o.TokenBudget:
-		return fmt.Sprintf("the budget of %d tokens is spent (%d so far), so raise it", o.TokenBudget, s.tokens)
-	default:
-		return ""
 	}
+	if err := s.budget.Err(); err != nil {
+		return err.Error()
+	}
+	return s.stop
 }
 
 func (s *scheduler) settle(p played) {
 	s.stop = cmp.Or(s.stop, p.stop)
 	t := p.trial
+	if p.ungraded {
+		s.leaveOut(caseKey{p.suite, p.name})
+		return
+	}
 	if t == nil {
 		s.queue = append(s.queue, p.attempt)
 		return
@@ -168,7 +171,6 @@ func (s *scheduler) settle(p played) {
 	s.ledger.add(t)
 	if t.Outcome != record.Error {
 		s.streak[t.Model] = 0
-		s.stop = cmp.Or(s.stop, s.uncounted(t, p.model))
 		return
 	}
 	if t.Retries == 0 && !p.unfit {
@@ -183,14 +185,9 @@ func (s *scheduler) settle(p played) {
 	}
 }
 
-// uncounted says so if a budget cannot be kept, for want of a trial's figures.
-func (s *scheduler) uncounted(t *record.Trial, m *suites.Model) string {
-	switch {
-	case s.options.Budget > 0 && t.CostUSD == nil:
-		return t.Model + " reported no cost, so --budget cannot be kept; give it a price, or drop the budget"
-	case s.options.TokenBudget > 0 && t.Usage.Tokens() == 0 && !m.SelfCheck():
-		return t.Model + " reported no usage, so --token-budget cannot be kept; drop the budget"
-	default:
-		return ""
-	}
+// leaveOut takes a case out of the run.
+func (s *scheduler) leaveOut(key caseKey) {
+	s.record.LeftOut = append(s.record.LeftOut, ungraded(key))
+	s.ledger.leaveOut(s.record.LeftOut)
+	s.queue = slices.DeleteFunc(s.queue, func(a attempt) bool { return caseKey{a.suite, a.name} == key })
 }

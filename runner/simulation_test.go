@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"replaybench/internal/verdict"
+	"replaybench/runner/internal/provider"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -77,7 +78,7 @@ func (w world) simulate(seed uint64) *record.Run {
 	run.Plan.Suites = []record.Suite{suite}
 	options := Options{}
 	options.complete()
-	s := newScheduler(run, options)
+	s := newScheduler(run, provider.NewBudget(0, 0), options)
 	s.play = func(_ context.Context, a attempt) played {
 		number, _ := strconv.Atoi(a.name)
 		model, _ := strconv.Atoi(a.armKey.model)
@@ -87,7 +88,7 @@ func (w world) simulate(seed uint64) *record.Run {
 		}
 		// Each trial has luck of its own, so the order in which they end is no matter.
 		own := rand.New(rand.NewChaCha8([32]byte(fmt.Appendf(nil, "%010d %06d %06d %07d", seed, number, model, a.index))))
-		return a.ended(record.Trial{Suite: a.suite, Case: a.name, Model: a.armKey.model, Outcome: toss(own, rate)}, nil)
+		return a.ended(record.Trial{Suite: a.suite, Case: a.name, Model: a.armKey.model, Outcome: toss(own, rate), Turns: []record.Turn{{GradedBy: record.ByChecks}}}, nil)
 	}
 	s.run(context.Background())
 	judge(run, false)

@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"replaybench/internal/layout"
+	"replaybench/internal/redact"
 	"replaybench/internal/words"
 	"replaybench/runner/internal/folder"
 	"replaybench/runner/record"
@@ -19,8 +21,8 @@ type storedTrials struct {
 	byDir map[string]record.Trial
 }
 
-// loadStored picks the trials of o.BaselineFrom whose fixture, settings and model
-// equal this run's, whatever role they had there. It warns of what it leaves.
+// loadStored picks the trials of o.BaselineFrom whose fixture, settings, model and
+// origin equal this run's, whatever role they had there. It warns of what it leaves.
 func loadStored(p *plan, o Options) (*storedTrials, error) {
 	stored := &storedTrials{dir: o.BaselineFrom, byDir: map[string]record.Trial{}}
 	if o.BaselineFrom == "" {
@@ -33,7 +35,7 @@ func loadStored(p *plan, o Options) (*storedTrials, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--baseline-from: %w", err)
 	}
-	stored.dir = old.Dir
+	stored.dir, old.Plan = old.Dir, maskPlan(old.Plan)
 	arms := map[armKey][]record.Trial{}
 	if _, err := folder.Read(old.Dir, func(e folder.Entry) error {
 		if key := armOf(&e.Trial); e.Trial.Outcome != record.Error {
@@ -43,11 +45,11 @@ func loadStored(p *plan, o Options) (*storedTrials, error) {
 	}); err != nil {
 		return nil, fmt.Errorf("--baseline-from: %w", err)
 	}
-	for _, s := range p.Suites {
+	for i, s := range p.masked.Suites {
 		if s.Baseline == nil {
 			continue
 		}
-		if problem := stored.pick(s, old, arms, o); problem != "" {
+		if problem := stored.pick(s, p.origins[p.Suites[i].Baseline], old, arms, o); problem != "" {
 			o.Warn(fmt.Sprintf("suite %s: %s, so those baseline trials are run afresh", s.Name, problem))
 		}
 	}
@@ -55,7 +57,7 @@ func loadStored(p *plan, o Options) (*storedTrials, error) {
 }
 
 // pick takes one suite's trials, and says why any case is left without.
-func (st *storedTrials) pick(s record.Suite, old *record.Run, arms map[armKey][]record.Trial, o Options) (problem string) {
+func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.Run, arms map[armKey][]record.Trial, o Options) (problem string) {
 	was := old.Suite(s.Name)
 	if was == nil {
 		return old.Dir + " has no suite of this name"
@@ -76,6 +78,7 @@ func (st *storedTrials) pick(s record.Suite, old *record.Run, arms map[armKey][]
 	}
 	originals := index(was.Cases, func(c record.Original) string { return c.Name })
 	var without []string
+	mismatch, unknown := "", false
 	for _, c := range s.Cases {
 		if c.Shard != o.Shard.Index {
 			continue
@@ -84,12 +87,15 @@ func (st *storedTrials) pick(s record.Suite, old *record.Run, arms map[armKey][]
 		inherited := key
 		inherited.stored = true
 		trials := slices.DeleteFunc(slices.Concat(arms[key], arms[inherited]), func(t record.Trial) bool {
-			return originals[c.Name].Digest != c.Digest || time.Since(t.Ended) > o.BaselineMaxAge
+			differs := originMismatch(t.Origin, origin)
+			mismatch = cmp.Or(mismatch, differs)
+			return differs != "" || originals[c.Name].Digest != c.Digest || time.Since(t.Ended) > o.BaselineMaxAge
 		})
 		// In the order drawn: the order of ending favours quick failures.
 		slices.SortStableFunc(trials, compareTrials)
 		for i, t := range trials {
 			from := t.Dir
+			unknown = unknown || lacksOrigin(&t, s.Baseline)
 			t.Model, t.Role, t.Index, t.StoredFrom = s.Baseline.Name, record.Baseline, i+1, old.ID
 			t.Dir = layout.TrialDir(t.Suite, t.Case, t.Model, "stored", t.Index, 0)
 			st.byDir[from] = t
@@ -97,6 +103,12 @@ func (st *storedTrials) pick(s record.Suite, old *record.Run, arms map[armKey][]
 		if len(trials) == 0 {
 			without = append(without, c.Name)
 		}
+	}
+	if unknown {
+		o.Warn(unknownOrigin(old.Dir, s.Baseline.Name))
+	}
+	if mismatch != "" {
+		return old.Dir + " differs in " + mismatch
 	}
 	if len(without) == 0 {
 		return ""
@@ -106,7 +118,7 @@ func (st *storedTrials) pick(s record.Suite, old *record.Run, arms map[armKey][]
 
 // copyInto adds the trials to a run, so that it stands alone. Once the run has
 // trials of its own they are paired, and its stored ones must not change.
-func (st *storedTrials) copyInto(out *folder.Folder, run *record.Run) error {
+func (st *storedTrials) copyInto(out *folder.Folder, run *record.Run, copies map[caseKey]func() (*redact.Secrets, error)) error {
 	if len(st.byDir) == 0 || slices.ContainsFunc(run.Trials, func(t record.Trial) bool { return t.StoredFrom == "" }) {
 		return nil
 	}
@@ -116,17 +128,22 @@ func (st *storedTrials) copyInto(out *folder.Folder, run *record.Run) error {
 		if _, present := copied[t.Dir]; !picked || present {
 			return nil
 		}
-		return copyTrial(out, run, t, e)
+		secrets, err := copies[caseKey{t.Suite, t.Case}]()
+		if err != nil {
+			return err
+		}
+		return copyTrial(out, run, t, e, secrets)
 	})
 	return errors.Join(err, out.Sync())
 }
 
 // copyTrial adds t to a run, with the files of another run's entry.
-func copyTrial(out *folder.Folder, run *record.Run, t record.Trial, from folder.Entry) error {
+func copyTrial(out *folder.Folder, run *record.Run, t record.Trial, from folder.Entry, secrets *redact.Secrets) error {
 	files, err := from.Files()
 	if err != nil {
 		return err
 	}
+	maskTrial(secrets, &t, files)
 	if _, err := out.Append(t, files); err != nil {
 		return err
 	}

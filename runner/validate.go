@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"replaybench/internal/secrets"
+	"replaybench/internal/redact"
 	"replaybench/runner/internal/selfcheck"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
@@ -33,8 +33,9 @@ func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, err
 	if err != nil {
 		return nil, err
 	}
-	defer closeLab(bench, o)
-	player := trial.Player{Model: suites.Model{Name: suites.Recorded, Engine: suites.Recorded}, Lab: bench, Secrets: secrets.FromEnvironment()}
+	defer closeLab(ctx, bench, o)
+	warnUnfenced(bench, o)
+	player := trial.Player{Model: suites.Model{Name: suites.Recorded, Engine: suites.Recorded}, Lab: bench}
 	progress := Progress{}
 	for _, s := range all {
 		progress.Waiting += len(s.Cases)
@@ -58,6 +59,7 @@ func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, err
 				step(-1, 1, 0)
 				defer step(0, -1, 1)
 				*proof = prove(ctx, s, c, player)
+				proof.Reason = redact.FromEnvironment().WithVariables(s.Settings.Env).Shortened(proof.Reason)
 				return ctx.Err()
 			})
 		}
@@ -89,7 +91,7 @@ func prove(ctx context.Context, s *suites.Suite, c suites.Case, player trial.Pla
 	proof.Valid, proof.Reason, proof.GradedBy = t.Outcome == record.Fail, t.Reason, t.GradedBy()
 	switch {
 	case t.Outcome == record.Pass:
-		proof.Reason = "doing nothing passes; add a check that fails on the starting files"
+		proof.Reason = trial.ErrUngraded.Error()
 	case proof.Valid && !c.Final.Known():
 		proof.Reason += " (there is no final.diff to show that the case can pass)"
 	}

@@ -92,11 +92,13 @@ func readFile(path string) (*file, error) {
 	if filepath.Base(path) == layout.Manifest {
 		return nil, fmt.Errorf("%s: this is a fixture, not a suite; list its folder under \"fixtures:\" in a suite file", path)
 	}
-	data, err := os.ReadFile(path)
+	data, err := disk.Read(path, disk.LargestSettings)
 	if err != nil {
 		return nil, err
 	}
-	return parseFile(path, data, func(name string) ([]byte, error) { return os.ReadFile(from(filepath.Dir(path), name)) })
+	return parseFile(path, data, func(name string) ([]byte, error) {
+		return disk.Read(from(filepath.Dir(path), name), disk.LargestSettings)
+	})
 }
 
 func loadFile(path string) (*Suite, error) {

@@ -133,8 +133,8 @@ func (m Model) validate() error {
 		return errors.New("provider is anthropic or openai, and only for the acp and command engines")
 	case byCommand && m.Provider == "" && m.BaseURL+m.APIKeyEnv != "":
 		return errors.New("an agent is never given a key, only a relay; add \"provider: anthropic\" or \"provider: openai\"")
-	case m.AnswersAs != "" && m.Engine != ClaudeCode && m.Engine != Codex && m.Provider == "":
-		return errors.New("answers_as is only for an agent behind the relay; remove it")
+	case m.AnswersAs != "" && (m.SelfCheck() || byCommand && m.Provider == ""):
+		return errors.New("answers_as needs a model whose replies replaybench sees; add a \"provider\", or remove it")
 	case m.MaxTokens < 0:
 		return errors.New("max_tokens must be positive")
 	case m.APIKeyEnv != "" && !variableName.MatchString(m.APIKeyEnv):

@@ -10,7 +10,7 @@ import (
 )
 
 func newDiffCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, raw bool
 	cmd := &cobra.Command{
 		Use:   "diff A B",
 		Short: "Compare two sessions, fixtures or trials",
@@ -38,6 +38,9 @@ The exit code is 0 whether or not they differ.`,
 				}
 				sides[i] = side
 			}
+			if !raw {
+				diffview.Mask(sides[:]...)
+			}
 			diff, err := diffview.Compare(sides[0], sides[1])
 			if err != nil {
 				return err
@@ -51,5 +54,6 @@ The exit code is 0 whether or not they differ.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the comparison as JSON")
+	addRaw(cmd, &raw)
 	return cmd
 }

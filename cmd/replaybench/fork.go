@@ -15,9 +15,9 @@ import (
 
 func newForkCommand() *cobra.Command {
 	var (
-		list, asJSON bool
-		at           int
-		out          string
+		list, asJSON, raw bool
+		at                int
+		out               string
 	)
 	cmd := &cobra.Command{
 		Use:   "fork SESSION",
@@ -30,10 +30,10 @@ Its path is printed.`,
 		Args:    oneSession,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			hasAt := cmd.Flags().Changed("at")
-			if list == (hasAt || out != "") || asJSON && !list {
-				return errors.New(`give either --list (perhaps with --json), or --at and --out; see "replaybench fork --help"`)
+			if list == (hasAt || out != "") || (asJSON || raw) && !list {
+				return errors.New(`give either --list (perhaps with --json or --raw), or --at and --out; see "replaybench fork --help"`)
 			}
-			s, err := readOutline(cmd, args[0])
+			s, err := readToShow(cmd, args[0], raw || !list)
 			if err != nil {
 				return err
 			}
@@ -53,6 +53,7 @@ Its path is printed.`,
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "list the user turns, approved designs and compactions")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
+	addRaw(cmd, &raw)
 	cmd.Flags().IntVar(&at, "at", 0, "copy up to and including the event `SEQ` (default: all)")
 	cmd.Flags().StringVar(&out, "out", "", "the new log's `PATH` if it ends in .jsonl, or else the folder for it")
 	return cmd

@@ -24,6 +24,7 @@ func TestAHookedClaudeCodeSessionImportsExactly(t *testing.T) {
 	if _, err := snapshot.Install(p.dir); err != nil {
 		t.Fatal(err)
 	}
+	testenv.Git(t, p.dir, "add", ".claude", "suites")
 	p.write(map[string]string{"list.txt": "pear\napple\nfig\nuncommitted\n", "notes.txt": "untracked\n"})
 	removeAll(t, filepath.Join(p.dir, "gone.txt"))
 	shell := func(command string) scripted.Call { return scripted.Tool("Bash", "command", command) }

@@ -82,7 +82,7 @@ func TestFinalDiffPassesGitApply(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"moved.txt": strings.Repeat("same\n", 20), "run.sh": "exit\n", "dos.txt": "a\r\nb\r\n", "gone": "x\n", "becomes-link": "x\n", "blob": "\x00\x01",
 	})
-	p.write(map[string]string{"fixtures/odd/fixture.yaml": "base: " + p.base + "\nprompts: [Make a mess.]\n"})
+	p.write(map[string]string{"fixtures/odd/fixture.yaml": "base: " + p.base + "\nprompts: [Make a mess.]\nchecks: [test -d sub]\n"})
 	const mess = `mkdir sub && mv moved.txt 'sub/new name.txt' && chmod +x run.sh && printf 'a\r\nc\r\nd' >dos.txt && rm gone becomes-link &&
 		ln -s run.sh becomes-link && printf '\000\002\377' >blob && printf '\000' >new.bin && : >empty &&
 		echo x >"$(printf 'tab\there')" && echo x >"$(printf 'two\nlines')" && echo x >'q"uo\te' && echo x >'né 名'`
@@ -125,14 +125,6 @@ func TestOnlyTheDiffCanPassACheck(t *testing.T) {
 			t.Errorf("%s: %s (%s), want %q", trial.Model, trial.Outcome, trial.Reason, want)
 		}
 	}
-}
-
-func TestACheckThatIsAlreadyGreenVouchesForNothing(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, nil)
-	p.write(map[string]string{"fixtures/vague/fixture.yaml": "prompts: [Add a feature.]\nchecks: [\"true\"]\n"})
-	p.serve(func(scripted.Request) scripted.Reply { return scripted.Reply{Text: "Done."} })
-	contains(t, p.exits(0, "run", "--model", "openai/idle").stdout, "Graded by checks: 0", "doing nothing would pass vague")
 }
 
 func TestAFlakyFailureAtTheStartVouchesForNothing(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"replaybench/internal/inert"
 )
@@ -22,6 +23,9 @@ const (
 	exitUnfinished  = 3
 	exitInterrupted = 130
 )
+
+// longestParting is how long the program may take to end after a signal.
+const longestParting = 1500 * time.Millisecond
 
 // exitError ends the program with a code other than exitUsage, which any other
 // error gets. A nil err means that the command has said all there is to say.
@@ -36,6 +40,13 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
+	// So does the first, if the work at hand is slow to notice it. All that is
+	// stored is stored in one step, so nothing is left half written.
+	context.AfterFunc(ctx, func() {
+		time.Sleep(longestParting)
+		fmt.Fprintln(os.Stderr, "replaybench: interrupted; all that had finished is kept")
+		os.Exit(exitInterrupted)
+	})
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

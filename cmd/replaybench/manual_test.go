@@ -23,7 +23,7 @@ func manual(t *testing.T) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
 	pages := map[string]string{}
-	for _, path := range append(paths, filepath.Join(checkout, "README.md")) {
+	for _, path := range append(paths, filepath.Join(checkout, "README.md"), filepath.Join(checkout, "CHANGELOG.md")) {
 		pages[path] = testenv.Read(t, path)
 	}
 	return pages

@@ -26,13 +26,15 @@ func pathOf(turn record.Turn) any { return turn.Path }
 
 func outcomeOf(turn record.Turn) any { return turn.Outcome }
 
+var newRules = map[string]string{"AGENTS.md": "New rules.\n"}
+
 func TestAResumedRequestBeginsWithThePreviousOne(t *testing.T) {
 	t.Parallel()
 	eachAPI(t, func(t *testing.T, engine string) {
 		t.Helper()
 		p := newProject(t, map[string]string{"AGENTS.md": "Old rules.\n"})
 		p.record("talk", nil,
-			recordedTurn{prompt: "one"},
+			recordedTurn{prompt: "one", writes: newRules},
 			recordedTurn{prompt: "two", before: []session.Event{{Kind: session.KindAside, Text: "$ make\nbroken <build> & é"}}},
 			recordedTurn{prompt: "three"})
 		server := p.serve(func(r scripted.Request) scripted.Reply {
@@ -75,9 +77,12 @@ func TestEachPathIsTaken(t *testing.T) {
 	}
 	for name, turn := range second {
 		turn.prompt = "second of " + name
-		p.record(name, nil, recordedTurn{prompt: "first of " + name, reply: "the recorded reply"}, turn, recordedTurn{prompt: "third", speaker: turn.speaker})
+		p.record(name, nil, recordedTurn{prompt: "first of " + name, reply: "the recorded reply"}, turn, recordedTurn{prompt: "third", speaker: turn.speaker, writes: newRules})
 	}
 	server := p.serve(func(r scripted.Request) scripted.Reply {
+		if strings.HasSuffix(r.Prompt, "third") {
+			return scripted.Steps(r, write("AGENTS.md", "New rules.\n"))
+		}
 		switch r.Prompt {
 		case "first of no-session":
 			return scripted.Reply{}
@@ -116,7 +121,7 @@ func TestEachPathIsTaken(t *testing.T) {
 func TestAResumedTurnIsSentAgainAfterAnOutageButNotAfterAQuotaError(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
-	p.record("talk", nil, recordedTurn{prompt: "one"}, recordedTurn{prompt: "two"})
+	p.record("talk", nil, recordedTurn{prompt: "one", writes: newRules}, recordedTurn{prompt: "two"})
 	var outages atomic.Int32
 	server := p.serve(func(r scripted.Request) scripted.Reply {
 		switch {

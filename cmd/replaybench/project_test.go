@@ -22,12 +22,13 @@ import (
 // A project is a user's repository, in which tests run the real program with a
 // scrubbed environment. Its suite, suites/core.yaml, takes all its fixtures.
 type project struct {
-	t     *testing.T
-	dir   string
-	base  string
-	files map[string]string
-	env   []string
-	runs  int
+	t      *testing.T
+	dir    string
+	base   string
+	files  map[string]string
+	env    []string
+	runs   int
+	server *scripted.Server
 }
 
 func newProject(t *testing.T, files map[string]string) *project {
@@ -49,11 +50,16 @@ func (p *project) read(elem ...string) string {
 	return testenv.Read(p.t, append([]string{p.dir}, elem...)...)
 }
 
-// serve points every engine at a new scripted model.
+// serve points every engine at a new scripted model. A project's models follow each
+// other at one address, so that its runs can be resumed.
 func (p *project) serve(script scripted.Script) *scripted.Server {
-	server := scripted.Start(p.t, script)
-	p.env = append(p.env, server.Env()...)
-	return server
+	if p.server == nil {
+		p.server = scripted.Start(p.t, script)
+	} else {
+		p.server = p.server.Replace(script)
+	}
+	p.env = append(p.env, p.server.Env()...)
+	return p.server
 }
 
 // A recordedTurn is one turn of a fixture that a test makes up.

@@ -10,7 +10,7 @@ import (
 
 	"replaybench/internal/github"
 	"replaybench/internal/inert"
-	"replaybench/internal/secrets"
+	"replaybench/internal/redact"
 	"replaybench/report"
 	"replaybench/runner/record"
 )
@@ -78,7 +78,7 @@ func publish(cmd *cobra.Command, dir string, target github.Target) error {
 	if errors.Is(err, github.ErrTarget) {
 		code = exitUsage
 	}
-	return &exitError{code, errors.New(strings.ReplaceAll(err.Error(), target.Token, secrets.Mask))}
+	return &exitError{code, errors.New(strings.ReplaceAll(err.Error(), target.Token, redact.Mask))}
 }
 
 // appendTo adds text to the file that a variable names, if it names one.

@@ -147,22 +147,6 @@ func TestAnInterruptedRunHoldsItsFolderAndResumes(t *testing.T) {
 	p.checkResumed("out", 3, args)
 }
 
-func TestBudgets(t *testing.T) {
-	t.Parallel()
-	p := manyCases(t, 5)
-	server := p.serveFate(func(string, int, int) record.Outcome { return record.Pass })
-	contains(t, p.exits(0, append(twoTrials("out"), "--dry-run")...).stdout, "openai-chat/m  candidate  5      10      11k     unknown")
-	contains(t, p.exits(2, append(twoTrials("out"), "--budget", "1")...).stderr, "--budget needs the price of openai-chat/m")
-	// A scripted trial then costs one dollar.
-	p.suite("prices: {m: {input: 0, output: 25000}}")
-	contains(t, p.exits(0, "run", "--model", "openai-chat/m", "--baseline", "openai/m", "--dry-run").stdout, "20 to 60  22k to 66k  $50.00 to $150.00")
-	if _, err := os.Stat(filepath.Join(p.dir, "out")); len(server.Requests()) > 0 || err == nil {
-		t.Error("a dry run or a refused one called the model or made a folder")
-	}
-	contains(t, p.exits(3, append(twoTrials("out"), "--budget", "2.5", "--jobs", "1")...).stdout, "the budget of $2.5 is spent ($3.00 so far)")
-	p.checkResumed("out", 5, append(twoTrials("out"), "--budget", "10"))
-}
-
 func TestAnEmptyAccountStopsTheRunAtOnce(t *testing.T) {
 	t.Parallel()
 	p := manyCases(t, 10)

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"replaybench/internal/inert"
-	"replaybench/internal/redact"
 	"replaybench/report"
 	"replaybench/runner"
 	"replaybench/runner/record"
@@ -44,8 +43,6 @@ func runSuites(cmd *cobra.Command, paths []string, flags *runFlags) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
-	// The reports need the rules for secrets, which can load beside the suites.
-	go redact.Preload()
 	progress := newProgress(cmd.ErrOrStderr())
 	all, options, err := flags.load(cmd.Flags(), paths, progress)
 	if err != nil {

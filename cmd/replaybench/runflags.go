@@ -34,7 +34,7 @@ func (f *runFlags) addSelection(flags *pflag.FlagSet) {
 	flags.StringVar(&f.mode, "mode", "", "`MODE` free builds on the model's own work; anchored starts each turn from the recording's")
 	flags.IntVar(&f.fromTurn, "from-turn", 0, "start each replay at turn `K`, from the recording's files and history")
 	flags.IntVar(&f.options.Jobs, "jobs", 0, "run `N` trials at once (default 4)")
-	flags.StringVar(&f.options.Sandbox, "sandbox", "", "`LEVEL` auto takes the best there is, required refuses to run with none, off uses none")
+	flags.StringVar(&f.options.Sandbox, "sandbox", "", "`LEVEL` auto takes the best there is and runs no model without one; required runs nothing without one; off uses none")
 }
 
 func (f *runFlags) addRun(flags *pflag.FlagSet) {
@@ -46,8 +46,8 @@ func (f *runFlags) addRun(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.BaselineMaxAge, "baseline-max-age", 0, "reuse no trial older than this `AGE` (default 336h)")
 	flags.StringVar(&o.Out, "out", "", "the run's folder, `DIR` (default a new one under .replaybench/runs)")
 	flags.IntVar(&o.Trials, "trials", 0, "run exactly `N` trials of each case, and extra ones only for a suspect")
-	flags.Float64Var(&o.Budget, "budget", 0, "start no trial once this many `USD` are spent")
-	flags.Int64Var(&o.TokenBudget, "token-budget", 0, "start no trial once `N` tokens are spent")
+	flags.Float64Var(&o.Budget, "budget", 0, "send no request once this many `USD` are spent")
+	flags.Int64Var(&o.TokenBudget, "token-budget", 0, "send no request once `N` tokens are spent")
 	flags.StringVar(&f.shard, "shard", "", "run part `I/N` of the cases; \"replaybench report\" merges the parts")
 	flags.BoolVar(&o.Resume, "resume", false, "continue the run in --out (default the newest run)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan with its range of trials and cost, and call no model")

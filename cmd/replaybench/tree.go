@@ -2,20 +2,19 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"replaybench/fixtures/formats"
 	"replaybench/fixtures/session"
+	"replaybench/internal/redact"
 	"replaybench/internal/tree"
 )
 
 func newTreeCommand() *cobra.Command {
 	var (
-		asJSON bool
-		turn   string
+		asJSON, raw bool
+		turn        string
 	)
 	cmd := &cobra.Command{
 		Use:   "tree SESSION",
@@ -26,7 +25,7 @@ SESSION is an agent's log, a folder that holds one, a fixture or a trial.`,
 		Example: "  replaybench tree ~/.claude/projects/-home-me-app/1f2e3d4c.jsonl\n  replaybench tree fixtures/fix-add --turn 2 --json",
 		Args:    oneSession,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := readOutline(cmd, args[0])
+			s, err := readToShow(cmd, args[0], raw)
 			if err != nil {
 				return err
 			}
@@ -41,6 +40,7 @@ SESSION is an agent's log, a folder that holds one, a fixture or a trial.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the tree as replay/v0 JSON")
+	addRaw(cmd, &raw)
 	cmd.Flags().StringVar(&turn, "turn", "", "show only the turn with this `ID`")
 	return cmd
 }
@@ -52,10 +52,18 @@ func oneSession(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// readOutline reads a session that has events, and warns of skipped lines.
-func readOutline(cmd *cobra.Command, path string) (*session.Session, error) {
-	limitGarbage(path)
-	s, err := formats.ReadOutline(path)
+func addRaw(cmd *cobra.Command, raw *bool) {
+	cmd.Flags().BoolVar(raw, "raw", false, "show secrets, which are otherwise masked")
+}
+
+// readToShow reads a session that has events, and warns of skipped lines. Masking
+// needs all of it, since only a tool's output may show what is a secret.
+func readToShow(cmd *cobra.Command, path string, raw bool) (*session.Session, error) {
+	read := formats.Read
+	if raw {
+		read = formats.ReadOutline
+	}
+	s, err := read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -65,14 +73,8 @@ func readOutline(cmd *cobra.Command, path string) (*session.Session, error) {
 	if len(s.Events) == 0 && s.ID == "" {
 		return nil, fmt.Errorf("%s holds no event; name a session that has begun", path)
 	}
-	return s, nil
-}
-
-// limitGarbage keeps memory well under the size of a large log, most of which
-// is garbage as soon as it is read. The limit is soft, and GOMEMLIMIT beats it.
-func limitGarbage(path string) {
-	if info, err := os.Stat(path); err == nil && info.Size() > 64<<20 && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(max(112<<20, info.Size()*56/100))
+	if raw {
+		return s, nil
 	}
+	return redact.FromEnvironment().LearnSession(s).Session(s), nil
 }

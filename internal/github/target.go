@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"replaybench/internal/disk"
 )
 
 // A Target is where a report goes.
@@ -61,7 +62,7 @@ func (t *Target) FillFromActions(getenv func(string) string) error {
 	t.Repo = cmp.Or(t.Repo, getenv("GITHUB_REPOSITORY"))
 	var e event
 	if path := getenv("GITHUB_EVENT_PATH"); path != "" {
-		data, err := os.ReadFile(path)
+		data, err := disk.Read(path, disk.LargestRecord)
 		if err == nil {
 			err = json.Unmarshal(data, &e)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures"
+	"replaybench/internal/disk"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/importer/scrub"
@@ -15,9 +16,6 @@ import (
 	"replaybench/internal/patch"
 	"replaybench/internal/redact"
 )
-
-// largestDiff keeps a fixture small enough to commit.
-const largestDiff = 16 << 20
 
 // addDiffs gives a fixture its trees, or says why they must not be written.
 func (j *job) addDiffs(f *fixtures.Fixture, s rebuild.Segment, replayed []int, cleaner *scrub.Cleaner) (unfit string) {
@@ -27,8 +25,8 @@ func (j *job) addDiffs(f *fixtures.Fixture, s rebuild.Segment, replayed []int, c
 		}
 		changes := worthKeeping(from.Changes(to.Tree))
 		diff := patch.Format(changes)
-		if len(diff) > largestDiff {
-			unfit = cmp.Or(unfit, fmt.Sprintf("a diff of its files takes %d MiB, and the limit is %d", len(diff)>>20, largestDiff>>20))
+		if len(diff) > disk.LargestDiff {
+			unfit = cmp.Or(unfit, fmt.Sprintf("a diff of its files takes %d MiB, and the limit is %d", len(diff)>>20, disk.LargestDiff>>20))
 		}
 		if unfit == "" {
 			unfit = leak(changes, cleaner)

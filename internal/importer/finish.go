@@ -11,7 +11,6 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/importer/checks"
 	"replaybench/internal/lab"
-	"replaybench/internal/sandbox/mode"
 	"replaybench/internal/words"
 	"replaybench/suites"
 )
@@ -28,7 +27,11 @@ func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 		if bench, err = j.openLab(ctx, suite); err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, bench.Close()) }()
+		defer func(l *lab.Lab) { err = errors.Join(err, l.Close()) }(bench)
+		if missing := bench.Sandbox.Missing(); missing != nil {
+			j.Warn(fmt.Sprintf("checks are kept untried, since %v; or give --sandbox off to try them with all your rights", missing))
+			bench = nil
+		}
 	}
 	for i, d := range drafts {
 		j.Progress(Progress{Stage: "trying checks", Done: i, Total: len(drafts)})
@@ -47,12 +50,9 @@ func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 }
 
 func (j *job) openLab(ctx context.Context, suite *suites.Suite) (*lab.Lab, error) {
-	asked := cmp.Or(j.Sandbox, suite.Defaults.Sandbox)
-	l, err := lab.Open(ctx, lab.Config{Jobs: 1, Sandbox: asked, Repos: []string{j.history.Repo.Root()}, Readable: suite.ReadablePaths()})
-	if err == nil && l.Sandbox.Level() == "none" && asked != mode.Off {
-		j.Warn("there is no sandbox here, so the repository's tests run with all your rights; --no-verify runs nothing")
-	}
-	return l, err
+	return lab.Open(ctx, lab.Config{
+		Jobs: 1, Sandbox: cmp.Or(j.Sandbox, suite.Defaults.Sandbox), Repos: []string{j.history.Repo.Root()}, Readable: suite.ReadablePaths(),
+	})
 }
 
 func (j *job) untried(d *draft) (o checks.Outcome) {

@@ -127,7 +127,7 @@ func TestSnapshotsComeFirst(t *testing.T) {
 	s.sh("git checkout -qb feature")
 	head := s.commit("Feature", files{"f": "f\n"})
 	s.live, s.out = true, filepath.Join(s.repo, "fixtures")
-	s.sh("echo dirty > d")
+	s.sh("echo dirty > d; git add d")
 	s.hookedTurn("true", false)
 	s.hookedTurn("echo 2 > a", false)
 	s.hookedTurn("echo 3 > a", false)

@@ -15,7 +15,6 @@ import (
 	"replaybench/internal/importer/logs"
 	"replaybench/internal/patch"
 	"replaybench/internal/sandbox/mode"
-	"replaybench/internal/textfile"
 )
 
 // readFlags checks what the user gave, ahead of any work.
@@ -45,24 +44,11 @@ func (j *job) readFlags(repo *gitrepo.Repo) (err error) {
 }
 
 func readDiff(path string) ([]byte, error) {
-	diff, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	// A patch may hold text in any encoding, so it is decoded only if it can be.
-	if decoded, err := textfile.Decode(diff); err == nil {
-		diff = decoded
-	}
-	if header, _, _ := bytes.Cut(diff, []byte("\n")); bytes.HasSuffix(header, []byte("\r")) {
-		diff = bytes.ReplaceAll(diff, []byte("\r\n"), []byte("\n"))
-	}
-	switch paths, err := patch.Paths(diff); {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
-	case len(paths) == 0:
+	diff, err := patch.ReadFile(path)
+	if err == nil && len(bytes.TrimSpace(diff)) == 0 {
 		return nil, fmt.Errorf(`%s changes nothing; write it with "git add -N . && git diff --binary BASE"`, path)
 	}
-	return diff, nil
+	return diff, err
 }
 
 // A source is a file or folder that may hold a session.

@@ -14,6 +14,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
+	"replaybench/internal/disk"
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/layout"
 	"replaybench/internal/resume"
@@ -47,7 +48,7 @@ func openShelf(out string) (*shelf, error) {
 		case entry.Name() != layout.Manifest:
 			return nil
 		}
-		data, err := os.ReadFile(path)
+		data, err := disk.Read(path, disk.LargestSettings)
 		if err == nil {
 			s.held = append(s.held, held{filepath.Dir(path), sourceIn(data)})
 		}

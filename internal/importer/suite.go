@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"time"
 
+	"replaybench/internal/disk"
 	"replaybench/suites"
 )
 
@@ -32,7 +33,7 @@ func (j *job) suite() (*suites.Suite, error) {
 		if ext := filepath.Ext(path); ext != ".yaml" && ext != ".yml" {
 			continue
 		}
-		if text, err := os.ReadFile(path); err != nil || !suiteMark.Match(text) {
+		if text, err := disk.ReadText(path, disk.LargestSettings); err != nil || !suiteMark.Match(text) {
 			continue
 		}
 		s, err := suites.LoadSettings(path)

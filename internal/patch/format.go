@@ -33,10 +33,10 @@ func Format(changes []Change) []byte {
 			rename := gitdiff.File{OldName: sourceOf[c.Path], NewName: c.Path, IsRename: true, Score: 100}
 			out.WriteString(rename.String())
 		case c.Old != nil && c.New != nil && c.Old.mode().kind() != c.New.mode().kind():
-			out.WriteString(entry(c.Path, c.Old, nil).String())
-			out.WriteString(entry(c.Path, nil, c.New).String())
+			out.WriteString(entry(Change{Path: c.Path, Old: c.Old}).String())
+			out.WriteString(entry(Change{Path: c.Path, New: c.New, Packed: c.Packed}).String())
 		default:
-			out.WriteString(entry(c.Path, c.Old, c.New).String())
+			out.WriteString(entry(c).String())
 		}
 	}
 	return out.Bytes()
@@ -71,7 +71,8 @@ func renames(changes []Change) (sourceOf map[string]string, moved map[string]boo
 	return sourceOf, moved
 }
 
-func entry(path string, before, after *File) *gitdiff.File {
+func entry(c Change) *gitdiff.File {
+	path, before, after := c.Path, c.Old, c.New
 	e := &gitdiff.File{IsNew: before == nil, IsDelete: after == nil}
 	if before != nil {
 		e.OldName, e.OldMode = path, os.FileMode(before.mode())
@@ -85,7 +86,7 @@ func entry(path string, before, after *File) *gitdiff.File {
 	oldID, newID := before.id(), after.id()
 	switch {
 	case oldID == newID: // only the mode changes
-	case before.Binary() || after.Binary():
+	case c.Packed || before.Binary() || after.Binary():
 		e.OldOIDPrefix, e.NewOIDPrefix = oldID, newID
 		e.IsBinary, e.BinaryFragment, e.ReverseBinaryFragment = true, literal(after), literal(before)
 	default:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 
 // ErrNotPatch marks text that is neither blank nor a well-formed patch.
 var ErrNotPatch = errors.New(`not a git patch (write one with "git diff --binary")`)
+
+// BinaryMark stands ahead of the data in a binary file's entry.
+const BinaryMark = "\nGIT binary patch\n"
 
 // Paths returns the sorted paths that diff changes, with both names of a rename.
 func Paths(diff []byte) ([]string, error) {
@@ -84,4 +88,20 @@ func checkEntry(e *gitdiff.File) error {
 		return fmt.Errorf("%w: %q has a header but no hunk", ErrNotPatch, e.NewName)
 	}
 	return nil
+}
+
+// Split cuts a git patch into the text of each file's entry, without parsing those.
+func Split(diff []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for len(diff) > 0 {
+			end := bytes.Index(diff, []byte("\ndiff --git ")) + 1
+			if end == 0 {
+				end = len(diff)
+			}
+			if !yield(diff[:end]) {
+				return
+			}
+			diff = diff[end:]
+		}
+	}
 }

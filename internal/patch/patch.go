@@ -31,6 +31,8 @@ type File struct {
 type Change struct {
 	Path     string
 	Old, New *File
+	// Packed has the change written as that of a binary file, whatever it holds.
+	Packed bool
 }
 
 func (f *File) mode() Mode {

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -23,7 +24,16 @@ type rule struct {
 	Allowlists      []*allowlist
 
 	pattern func() *regexp.Regexp
+	// reach is how far behind a keyword a match may start its last line.
+	reach int
+	// accepts, if set, takes the place of Entropy and the allowlists. It is asked
+	// about what the rule captured, or about each of its values.
+	accepts func(value string) bool
+	values  func(captured string) []string
 }
+
+// A value may stand on the line after its name, and a command may go on for many lines.
+const usualReach, longReach = 48, 1 << 10
 
 type allowlist struct {
 	RegexTarget               string
@@ -51,7 +61,6 @@ const genericRule = "generic-api-key"
 func conversationRules() []*rule {
 	return []*rule{
 		{ID: "model-api-key", Keywords: []string{"sk-"}, Entropy: 3.5, Regex: `\b(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{24,}|[A-Za-z0-9]{32,}))`},
-		{ID: "url-password", Keywords: []string{"://"}, Entropy: 3, Regex: `://[\w.%+-]*:([^\s:@/"'$%{<][^\s@/"']{7,})@[\w-]`},
 		{ID: "authorization-header", Keywords: []string{"bearer ", "basic "}, Entropy: 3.5, Regex: `(?i)(?:\bbearer|authorization\W{1,4}basic) ([\w.~+/-]{20,}=*)`},
 	}
 }
@@ -62,11 +71,14 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 		panic("the built-in rules are malformed: " + err.Error())
 	}
 	var keywords []string
-	for _, r := range append(set.Rules, conversationRules()...) {
+	for _, r := range slices.Concat(set.Rules, conversationRules(), passwordRules()) {
 		if r.Regex == "" || r.Path != "" {
 			continue
 		}
 		r.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(r.adapted()) })
+		if r.reach = cmp.Or(r.reach, usualReach); strings.HasPrefix(r.ID, "curl-") {
+			r.reach = longReach
+		}
 		for _, keyword := range r.Keywords {
 			at := slices.Index(keywords, strings.ToLower(keyword))
 			if at < 0 {

@@ -19,7 +19,7 @@ func TestNewRefusesBadSettings(t *testing.T) {
 	t.Setenv("PATH", dir)
 	for want, config := range map[string]sandbox.Config{
 		"is not auto, required, off": {Mode: "on"},
-		"use --sandbox auto":         {Mode: "bubblewrap"},
+		"give --sandbox off":         {Mode: "bubblewrap"},
 		"correct the path":           {Allow: []string{dir + "/absent"}},
 		"trials must not see":        {Allow: []string{dir}, Deny: []string{dir}},
 	} {

@@ -31,8 +31,10 @@ const (
 	settings
 )
 
+func (h *host) cargoHome() string { return cmp.Or(h.vars["CARGO_HOME"], h.inHome(".cargo")) }
+
 func (h *host) downloads() []download {
-	cargo := cmp.Or(h.vars["CARGO_HOME"], h.inHome(".cargo"))
+	cargo := h.cargoHome()
 	npm := cmp.Or(h.vars["npm_config_cache"], h.vars["NPM_CONFIG_CACHE"], h.inHome(".npm"))
 	cache, _ := os.UserCacheDir()
 	all := []download{

@@ -119,6 +119,7 @@ func (s *Sandbox) viewFor(scope Scope, r *room, read []string) (view, error) {
 	v.hide(h.secrets)
 	if !scope.Setup {
 		v.hide(h.logins)
+		v.hide(h.ownReleases(scope.Work))
 	}
 	for _, path := range []string{h.self, r.helpers, setupHome(scope)} {
 		v.grant(path, false, nil)

@@ -61,6 +61,8 @@ type Sandbox struct {
 	cache string
 	deny  []string     // without symlinks
 	host  func() *host // surveyed on first use
+	// missing says why there is no sandbox, though one was wanted.
+	missing error
 }
 
 // New finds the strongest level that config allows and that works here, by
@@ -94,13 +96,19 @@ func New(ctx context.Context, config Config) (*Sandbox, error) {
 		}
 		reasons = append(reasons, fmt.Sprintf("%s: %v", name, err))
 	}
+	if config.Mode != mode.Off {
+		s.missing = fmt.Errorf("no sandbox works here (%s); %s", strings.Join(reasons, "; "), remedy)
+	}
 	if !slices.Contains([]string{"", mode.Auto, mode.Off}, config.Mode) {
-		return nil, fmt.Errorf("sandbox mode is %q, but no sandbox works here (%s); %s, or use --sandbox auto to run with what there is",
-			config.Mode, strings.Join(reasons, "; "), remedy)
+		return nil, fmt.Errorf("sandbox mode is %q, but %w; or give --sandbox off to run commands with all your rights", config.Mode, s.missing)
 	}
 	s.level = newUnconfined()
 	return s, nil
 }
+
+// Missing says why commands would run unfenced although the mode is not off, and
+// what to do about it. It is nil if they would not.
+func (s *Sandbox) Missing() error { return s.missing }
 
 // levelsFor returns the levels that a mode tries, strongest first.
 func levelsFor(asked string) []string {

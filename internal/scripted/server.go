@@ -5,15 +5,18 @@ package scripted
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -175,6 +178,10 @@ func fail(w http.ResponseWriter, status int, detail string) {
 type Server struct {
 	URL string
 
+	script Script
+	// current is the server that new connections to URL reach.
+	current *atomic.Pointer[Server]
+
 	mu       sync.Mutex
 	requests []Request
 }
@@ -182,16 +189,31 @@ type Server struct {
 // Start serves a script until the test ends. A malformed request fails the test.
 func Start(tb testing.TB, script Script) *Server {
 	tb.Helper()
-	s := &Server{}
-	server := httptest.NewServer(Handler(func(r Request) Reply {
-		s.mu.Lock()
-		s.requests = append(s.requests, r)
-		s.mu.Unlock()
-		return script(r)
-	}, func(err error) { tb.Errorf("the model server rejected a request: %v", err) }))
-	tb.Cleanup(server.Close)
-	s.URL = server.URL
-	return s
+	type serverKey struct{}
+	current := &atomic.Pointer[Server]{}
+	listening := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		Handler(req.Context().Value(serverKey{}).(*Server).answer, func(err error) { tb.Errorf("the model server rejected a request: %v", err) }).ServeHTTP(w, req)
+	}))
+	listening.Config.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
+		return context.WithValue(ctx, serverKey{}, current.Load())
+	}
+	listening.Start()
+	tb.Cleanup(listening.Close)
+	return (&Server{URL: listening.URL, current: current}).Replace(script)
+}
+
+// Replace returns a new server at the same address. Open connections stay with the old one.
+func (s *Server) Replace(script Script) *Server {
+	next := &Server{URL: s.URL, script: script, current: s.current}
+	s.current.Store(next)
+	return next
+}
+
+func (s *Server) answer(r Request) Reply {
+	s.mu.Lock()
+	s.requests = append(s.requests, r)
+	s.mu.Unlock()
+	return s.script(r)
 }
 
 // Requests returns the well-formed requests so far.

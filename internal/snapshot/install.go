@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/sjson"
 
 	"replaybench/internal/disk"
-	"replaybench/internal/textfile"
 )
 
 // SettingsFile is where Claude Code keeps a project's settings, from its root.
@@ -68,12 +67,9 @@ func Install(root string) (added bool, err error) {
 }
 
 func readSettings(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadText(path, disk.LargestSettings)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
-	}
-	if data, err = textfile.Decode(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if data = bytes.TrimSpace(data); len(data) == 0 {
 		return []byte("{}"), nil

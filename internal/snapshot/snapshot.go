@@ -44,6 +44,8 @@ type entry struct {
 	Mode   patch.Mode `json:"mode,omitempty"`
 	Object string     `json:"object,omitempty"`
 	Data   []byte     `json:"data,omitempty"`
+	// Tracked says that the file was committed or staged.
+	Tracked bool `json:"tracked,omitempty"`
 }
 
 // A store is the folder of a repository's snapshots.
@@ -93,6 +95,15 @@ func (s Snapshot) Read() (map[string]*patch.File, error) {
 		files[string(e.Path)] = file
 	}
 	return files, nil
+}
+
+// Tracked returns which of the files that Read gives were committed or staged.
+func (s Snapshot) Tracked() map[string]bool {
+	tracked := map[string]bool{}
+	for _, e := range s.Files {
+		tracked[string(e.Path)] = e.Tracked
+	}
+	return tracked
 }
 
 // read returns the content of a loose git object.

@@ -65,7 +65,7 @@ func (s *Snapshot) take(c checkout) error {
 	var regular []entry
 	var size int64
 	for path, change := range changes {
-		e := entry{Path: []byte(path), Mode: change.mode}
+		e := entry{Path: []byte(path), Mode: change.mode, Tracked: change.mode != 0}
 		switch info, err := os.Lstat(filepath.Join(c.root, path)); {
 		case change.mode == patch.Submodule:
 			e.Data = []byte("Subproject commit " + change.id + "\n")

@@ -13,13 +13,10 @@ import (
 	"strconv"
 	"strings"
 
+	"replaybench/internal/disk"
+
 	"go.yaml.in/yaml/v3"
-
-	"replaybench/internal/textfile"
 )
-
-// maxSize is far above any settings file, and bounds what aliases can cost.
-const maxSize = 4 << 20
 
 // A Document remembers where each value of a decoded file stood.
 type Document struct {
@@ -50,10 +47,10 @@ func Decode(name string, data []byte, schema string, into any) (*Document, error
 }
 
 func parse(name string, data []byte) (*Document, error) {
-	if len(data) > maxSize {
-		return nil, fmt.Errorf("%s: the file is over %d MiB; is it the right one?", name, maxSize>>20)
+	if len(data) > disk.LargestSettings {
+		return nil, &disk.TooLargeError{Path: name, Limit: disk.LargestSettings}
 	}
-	text, err := textfile.Decode(data)
+	text, err := disk.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -32,8 +33,9 @@ func (e *TooLargeError) Error() string {
 // folders, the inside of submodules, sockets and fifos do not count. Past
 // maxDiffBytes it returns a *TooLargeError.
 //
-// No ignore rule that the trial added hides a file for which keep is true.
-func (t *Tree) Diff(keep func(path string) bool) ([]byte, error) {
+// A file for which matters is true is always given line by line, and no ignore
+// rule that the trial added hides one for which keep is.
+func (t *Tree) Diff(keep, matters func(path string) bool) ([]byte, error) {
 	if t.released.Load() {
 		return nil, ErrClosed
 	}
@@ -56,7 +58,38 @@ func (t *Tree) Diff(keep func(path string) bool) ([]byte, error) {
 		}
 		changes = append(changes, patch.Change{Path: path, Old: old, New: file})
 	}
+	packBulk(changes, matters)
 	return patch.Format(changes), nil
+}
+
+// mostAddedText is how much new text a diff gives line by line. More is a log or
+// other output, and would cost far more to compare than all the real work.
+const mostAddedText = 1 << 20
+
+// packBulk marks the largest new or appended files as packed, until the rest fit.
+func packBulk(changes []patch.Change, matters func(path string) bool) {
+	added := func(c patch.Change) int {
+		switch {
+		case c.New == nil || c.New.Binary() || matters(c.Path):
+			return 0
+		case c.Old == nil:
+			return len(c.New.Data)
+		case bytes.HasPrefix(c.New.Data, c.Old.Data):
+			return len(c.New.Data) - len(c.Old.Data)
+		default:
+			return 0
+		}
+	}
+	sizes := make(map[string]int, len(changes))
+	for _, c := range changes {
+		sizes[c.Path] = added(c)
+	}
+	slices.SortFunc(changes, func(a, b patch.Change) int { return cmp.Or(sizes[a.Path]-sizes[b.Path], cmp.Compare(a.Path, b.Path)) })
+	total := 0
+	for i, c := range changes {
+		total += sizes[c.Path]
+		changes[i].Packed = total > mostAddedText
+	}
 }
 
 // outside reports whether a path is none of a diff's business.

@@ -63,7 +63,7 @@ func TestWhatDiffCounts(t *testing.T) {
 func TestHugeFileGivesATypedError(t *testing.T) {
 	tree, _ := treeOf(t, files{"a": "1", "b": "2"}, worktree.Setup{})
 	check(t, os.Truncate(filepath.Join(tree.Dir(), "b"), 100<<30))
-	_, err := tree.Diff(keepNone)
+	_, err := tree.Diff(keepNone, keepNone)
 	if large, ok := errors.AsType[*worktree.TooLargeError](err); !ok || large.Largest != "b" {
 		t.Errorf("got %v, want a TooLargeError that names b", err)
 	}

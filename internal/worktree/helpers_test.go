@@ -79,7 +79,7 @@ func sh(t failer, dir, script string) string {
 
 func diffOf(t failer, tree *worktree.Tree) []byte {
 	t.Helper()
-	diff, err := tree.Diff(keepNone)
+	diff, err := tree.Diff(keepNone, keepNone)
 	check(t, err)
 	return diff
 }

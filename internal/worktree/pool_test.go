@@ -88,7 +88,7 @@ func TestAcquireWaitsForARelease(t *testing.T) {
 	first.Release()
 	second := acquire(t, pool, worktree.Start{}, worktree.Setup{})
 	first.Release()
-	if _, err := first.Diff(keepNone); !errors.Is(err, worktree.ErrClosed) {
+	if _, err := first.Diff(keepNone, keepNone); !errors.Is(err, worktree.ErrClosed) {
 		t.Errorf("Diff of a released tree: got %v", err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)

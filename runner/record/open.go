@@ -13,6 +13,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
+	"replaybench/internal/disk"
 	"replaybench/internal/layout"
 )
 
@@ -26,7 +27,7 @@ func Open(dir string) (*Run, error) {
 		dir = filepath.Dir(dir)
 	}
 	file := filepath.Join(dir, layout.Run)
-	data, err := os.ReadFile(file)
+	data, err := disk.Read(file, disk.LargestRecord)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, noRunError(dir)
 	} else if err != nil {
@@ -98,7 +99,7 @@ func (r *Run) ReadFile(t Trial, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer root.Close()
-	return root.ReadFile(path.Join(t.Dir, name))
+	return disk.ReadFrom(root.Open, path.Join(t.Dir, name), disk.LargestRecord)
 }
 
 // Replay loads a trial's turns, numbered as in its fixture.

@@ -36,8 +36,10 @@ type Run struct {
 	From   []string `json:"from,omitempty"`
 	Models []Model  `json:"models"`
 	Cases  []Case   `json:"cases"`
-	Plan   Plan     `json:"plan"`
-	Trials []Trial  `json:"trials"`
+	// LeftOut lists the cases of the plan that do not count.
+	LeftOut []LeftOut `json:"left_out,omitempty"`
+	Plan    Plan      `json:"plan"`
+	Trials  []Trial   `json:"trials"`
 
 	// Dir is the run's folder.
 	Dir string `json:"-"`
@@ -105,6 +107,13 @@ type Original struct {
 	Shard int `json:"shard,omitempty"`
 	// Dir is the copy of the fixture, from the run's folder.
 	Dir string `json:"dir"`
+}
+
+// A LeftOut is a case that does not count, since it could not tell models apart.
+type LeftOut struct {
+	Suite  string `json:"suite"`
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
 }
 
 // A Model is the result of one candidate.

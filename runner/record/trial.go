@@ -33,13 +33,23 @@ type Trial struct {
 	// Such trials have indexes of their own.
 	StoredFrom string `json:"stored_from,omitempty"`
 	// AnsweredBy is the provider's name for the model that answered.
-	AnsweredBy   string        `json:"answered_by,omitempty"`
-	AgentVersion string        `json:"agent_version,omitempty"`
-	Usage        session.Usage `json:"usage"`
+	AnsweredBy string `json:"answered_by,omitempty"`
+	Origin
+	Usage session.Usage `json:"usage"`
 	// CostUSD is nil when the price is unknown.
 	CostUSD *float64  `json:"cost_usd"`
 	Seconds float64   `json:"seconds"`
 	Ended   time.Time `json:"ended"`
+}
+
+// An Origin says where a trial's model was asked, and through which program. Any
+// part may be empty: runs of the first release have at most the version.
+type Origin struct {
+	// Address is the provider's base URL.
+	Address      string `json:"address,omitempty"`
+	AgentVersion string `json:"agent_version,omitempty"`
+	// AgentDigest stands for the version of an agent that is not asked for one.
+	AgentDigest string `json:"agent_digest,omitempty"`
 }
 
 // GradedBy says what graded the trial: checks if they vouch for any turn.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"replaybench/internal/gitignore"
 	"replaybench/internal/gitrepo"
 )
 
@@ -27,6 +28,8 @@ type History struct {
 	byID map[string]*gitrepo.Commit
 	// anchors gives each commit's newest ancestor on the default branch.
 	anchors map[string]string
+	// ignoredHere holds the ignore rules of the checkout and of its user.
+	ignoredHere *gitignore.Matcher
 	cache
 }
 
@@ -39,6 +42,7 @@ func Load(repo *gitrepo.Repo) (*History, error) {
 		return nil, err
 	}
 	h := &History{Repo: repo, byID: map[string]*gitrepo.Commit{}, anchors: map[string]string{}}
+	h.ignoredHere = gitignore.New(func(path string) ([]byte, error) { return repo.IgnoreRules(path), nil })
 	h.Forget()
 	for _, name := range gitrepo.DefaultBranches {
 		if h.Tip, _ = repo.Resolve(name); h.Tip != "" {

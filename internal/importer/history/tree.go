@@ -83,10 +83,14 @@ func (t *Tree) Changes(to *Tree) (changes []patch.Change) {
 	return changes
 }
 
-// Ignores reports whether a path is untracked and a .gitignore leaves it out.
+// Ignores reports whether a path is untracked and git leaves it out: by the
+// tree's rules or, unless the project has the file today, by the user's own.
 func (t *Tree) Ignores(name string) bool {
 	if t.history.Entry(t.Commit, name).Mode != 0 {
 		return false
+	}
+	if t.history.Entry(t.history.Tip, name).Mode == 0 && t.history.ignoredHere.Ignores(name, false) {
+		return true
 	}
 	return gitignore.New(func(rules string) ([]byte, error) {
 		if file := t.File(rules); file != nil {

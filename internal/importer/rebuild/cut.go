@@ -29,6 +29,7 @@ func Cut(s Source, taken []Turns) (segments []Segment) {
 		} else {
 			segment = b.infer(b.nextDraft(first, limit))
 		}
+		segment = b.withoutPrivate(segment)
 		segment.Unfit = cmp.Or(b.needsOutside(segment.Turns), segment.Unfit)
 		segments, b.previous = append(segments, segment), &segment
 	}

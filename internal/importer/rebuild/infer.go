@@ -32,7 +32,7 @@ func (b *builder) conclude(d *draft) {
 	case d.landing != nil:
 		b.land(d, r)
 	default:
-		d.Final = Files{r.files, fixtures.Estimated}
+		d.Final = Files{r.work(), fixtures.Estimated}
 		d.Notes = append(d.Notes, "no commit holds its edits, so the result is rebuilt from the log")
 		if lost := lostFiles(r.after[lastTurn(d.steps)]); len(lost) > 0 {
 			d.Notes = append(d.Notes, "the result lacks what shell commands did to "+words.List(lost, 3))

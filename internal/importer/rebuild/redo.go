@@ -16,7 +16,9 @@ import (
 // A redo is a segment's steps done again on some starting files, with what that
 // showed about those files.
 type redo struct {
-	files *history.Tree
+	start, files *history.Tree
+	// seen holds the files that were taken from what the agent was shown.
+	seen map[string]bool
 	// after holds the state at the end of each turn that has steps.
 	after map[int]state
 	// lost holds the writes whose outcome the log does not give.
@@ -49,7 +51,7 @@ func (r *redo) stale(path string) bool { return state{r.files, r.lost, r.caughtU
 
 func (b *builder) redo(start *history.Tree, steps []trace.Step) *redo {
 	r := &redo{
-		files: start.Clone(), after: map[int]state{}, caughtUp: map[string]int{}, changed: map[string]bool{},
+		start: start, files: start.Clone(), seen: map[string]bool{}, after: map[int]state{}, caughtUp: map[string]int{}, changed: map[string]bool{},
 		misfits: map[string]int{}, doubts: map[string]int{}, original: map[string]*session.View{}, gofmts: b.gofmts,
 	}
 	stashed := false
@@ -65,7 +67,7 @@ func (b *builder) redo(start *history.Tree, steps []trace.Step) *redo {
 			r.write(step)
 		}
 		if i == len(steps)-1 || steps[i+1].Turn != step.Turn {
-			r.after[step.Turn] = state{r.files.Clone(), r.lost, maps.Clone(r.caughtUp)}
+			r.after[step.Turn] = state{r.work(), r.lost, maps.Clone(r.caughtUp)}
 		}
 	}
 	return r
@@ -105,7 +107,7 @@ func (r *redo) see(v *session.View, exact bool) {
 	}
 	if !fits && !strings.Contains(v.Text, censored) {
 		r.files.SetText(v.Path, wholeText(v, exact))
-		fits = true
+		fits, r.seen[v.Path] = true, true
 	}
 	if fits {
 		r.caughtUp[v.Path] = len(r.lost)

@@ -18,6 +18,8 @@ type shots struct{ start, end shot }
 type shot struct {
 	Files
 	head string
+	// tracked holds the files that git tracked and the default branch lacks or has otherwise.
+	tracked map[string]bool
 }
 
 func (s *shots) changes() bool { return len(s.start.Changes(s.end.Tree)) > 0 }
@@ -84,7 +86,7 @@ func read(h *history.History, taken *snapshot.Snapshot) shot {
 		}
 		files = head
 	}
-	return shot{Files{files, trust(len(taken.Omitted) == 0)}, taken.Head}
+	return shot{Files{files, trust(len(taken.Omitted) == 0)}, taken.Head, taken.Tracked()}
 }
 
 // lastOfShots returns the last turn that changes files ahead of a commit, or of

@@ -22,7 +22,7 @@ func Whole(s Source, given Given) (Segment, error) {
 	all := Turns{1, len(b.trace.Turns)}
 	shot := b.fromShots(all)
 	if given.Base == "" && given.Diff == nil && shot.Start.Known() && shot.Final.Known() {
-		return b.warned(shot), nil
+		return b.warned(b.withoutPrivate(shot)), nil
 	}
 	var l *landing
 	if given.Diff == nil {
@@ -56,7 +56,7 @@ func Whole(s Source, given Given) (Segment, error) {
 	if d.Unfit != "" && given.Base != "" {
 		d.Unfit = fmt.Sprintf("its edits do not fit commit %.7s; check --base, or give the result with --diff", given.Base)
 	}
-	return b.warned(d.Segment), nil
+	return b.warned(b.withoutPrivate(d.Segment)), nil
 }
 
 // applyGiven takes a diff from the starting commit, as "git diff HEAD" prints it,

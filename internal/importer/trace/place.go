@@ -119,6 +119,8 @@ func (p place) steps(c call) (steps []Step) {
 			return []Step{{View: &view}}
 		} else if !within(c.locate(c.View.Path), p.root) {
 			return []Step{{Outside: c.locate(c.View.Path)}}
+		} else if patch.CheckPath(name) == nil {
+			return []Step{{Ignored: name}}
 		}
 	case c.Command != "":
 		for _, command := range shell.Parse(c.Command, c.locate(cmp.Or(c.Dir, "."))) {

@@ -52,6 +52,8 @@ type Step struct {
 	Foreign string
 	// Outside is a file elsewhere that the agent read, or that Write copies in.
 	Outside string
+	// Ignored is a file in the repository that the agent read and git ignores.
+	Ignored string
 }
 
 // Changes reports whether the step surely changes a file of the repository.

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"replaybench/runner/internal/agent/tools"
 	"replaybench/runner/internal/engine"
 	"replaybench/runner/internal/provider"
+	"replaybench/suites"
 )
 
 // mostRepeats is how many steps in a row may make the same calls and get the
@@ -23,8 +25,9 @@ const mostRepeats = 10
 
 // Engine drives one model through the built-in agent.
 type Engine struct {
-	API  chat.API
-	Gate *provider.Gate
+	API      chat.API
+	Endpoint provider.Endpoint
+	Model    suites.Model
 }
 
 // Start returns an agent that works in w.
@@ -88,15 +91,14 @@ func (a *agent) Send(ctx context.Context, t engine.Turn) error {
 
 // ask makes one request and records the reply.
 func (a *agent) ask(ctx context.Context, t engine.Turn, in chat.Input) (reply chat.Reply, err error) {
-	err = a.Gate.Do(ctx, t.Clock, func(ctx context.Context) (err error) {
-		reply, err = a.conversation.Next(ctx, in)
-		return err
+	err = a.Endpoint.Gate.Do(ctx, t.Clock, a.Endpoint.Meter, func(ctx context.Context) (_ session.Usage, err error) {
+		// A reply that broke off, or came too late, was still paid for.
+		if reply, err = a.conversation.Next(ctx, in); reply.Usage != (session.Usage{}) || err == nil && reply.Model != "" {
+			t.Emit(session.Event{Kind: session.KindUsage, Usage: reply.Usage, Model: reply.Model})
+		}
+		return reply.Usage, err
 	})
-	// A reply that came too late was still paid for.
-	if reply.Usage != (session.Usage{}) {
-		t.Emit(session.Event{Kind: session.KindUsage, Usage: reply.Usage, Model: reply.Model})
-	}
-	if err != nil {
+	if err := cmp.Or(err, provider.CheckAnswer(a.Model.ID, a.Model.AnswersAs, reply.Model)); err != nil {
 		return reply, err
 	}
 	if reply.Text != "" {

@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"fmt"
 	"strings"
+	"sync"
 
 	"replaybench/internal/resume"
 	"replaybench/runner/internal/agent/tools"
@@ -37,3 +39,6 @@ func instructions(kit *tools.Kit) (sections []resume.Section) {
 	}
 	return sections
 }
+
+// Digest changes with the agent's prompt and tools, and so stands for its version.
+var Digest = sync.OnceValue(func() string { return resume.Hash(fmt.Sprint(rolePrompt, tools.Descriptions())) })

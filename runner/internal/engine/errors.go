@@ -34,9 +34,14 @@ func IsFatal(err error) bool {
 // resumed, where its wording alone would not show that.
 var ErrLostConversation = errors.New("the conversation cannot be resumed")
 
+// LongestReply bounds the bytes of one streamed reply. The longest that a hosted
+// model can write takes about two thirds of it.
+const LongestReply = 64 << 20
+
 // The ways in which a reply fails its turn, whichever engine saw it.
 var (
 	ErrCutOff      = Failf("a reply was cut off at its token limit")
 	ErrFullContext = Failf("filled its context window")
+	ErrEndless     = Failf("a reply did not end, and was cut off at %d MiB", LongestReply>>20)
 	ErrRefused     = Failf("refused")
 )

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"syscall"
 
-	"replaybench/fixtures"
 	"replaybench/internal/disk"
 	"replaybench/internal/layout"
 	"replaybench/runner/record"
@@ -113,11 +112,7 @@ func (f *Folder) Save(run *record.Run) error {
 }
 
 // WriteCase stores the copy of a case's fixture.
-func (f *Folder) WriteCase(suite, name string, fixture *fixtures.Fixture) error {
-	files, err := fixture.Files()
-	if err != nil {
-		return err
-	}
+func (f *Folder) WriteCase(suite, name string, files map[string][]byte) error {
 	return f.write(layout.CaseDir(suite, name), files)
 }
 

@@ -34,6 +34,8 @@ type Config struct {
 	Network bool
 	// Relay is nil for an agent that is given no model API.
 	Relay *relay.Config
+	// Meter charges the turns of an agent with no relay, whose requests we do not see.
+	Meter *provider.Meter
 }
 
 // A Host runs one trial's agent.
@@ -81,14 +83,14 @@ func (h *Host) BaseURL() string { return h.relay.BaseURL() }
 
 // turn has play run the agent, and settles how the turn ended and what it used.
 func (h *Host) turn(ctx context.Context, t engine.Turn, play func(context.Context, engine.Turn) error) error {
-	if h.relay == nil {
-		return play(ctx, t)
-	}
 	var told session.Session
 	emit := t.Emit
 	t.Emit = func(e session.Event) {
 		told.Append(session.Event{Usage: e.Usage, Child: e.Child})
 		emit(e)
+	}
+	if h.relay == nil {
+		return h.wholeTurn(ctx, t, play, &told)
 	}
 	ctx, turn := h.relay.Begin(ctx, t.Clock, h.Steps)
 	seen := turn.End(play(ctx, t))
@@ -99,6 +101,21 @@ func (h *Host) turn(ctx context.Context, t engine.Turn, play func(context.Contex
 		}})
 	}
 	return seen.Err
+}
+
+// wholeTurn charges a turn to the budget as if it were one request.
+func (h *Host) wholeTurn(ctx context.Context, t engine.Turn, play func(context.Context, engine.Turn) error, told *session.Session) error {
+	resume := t.Clock.Pause()
+	settle, err := h.Meter.Admit(ctx)
+	if resume(); err != nil {
+		return err
+	}
+	ending := provider.Answered
+	if err = play(ctx, t); err != nil {
+		ending = provider.BrokenOff
+	}
+	settle(told.Usage(), ending)
+	return err
 }
 
 // An ExitError is an agent's exit code other than 0.

@@ -89,13 +89,9 @@ func liesIn(dirs []string, path string) bool {
 var versionNumber = regexp.MustCompile(`\d+\.\d+\S*`)
 
 // AskVersion proves that the program runs in a box, and returns its version.
-func (c Config) AskVersion(ctx context.Context, config sandbox.Config) (version string, err error) {
+func (c Config) AskVersion(ctx context.Context, fence *sandbox.Sandbox) (version string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	fence, err := sandbox.New(ctx, config)
-	if err != nil {
-		return "", err
-	}
 	state, err := os.MkdirTemp("", "replaybench-agent-")
 	if err != nil {
 		return "", err

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -22,6 +23,23 @@ type Endpoint struct {
 	// Header holds further headers that choose the account.
 	Header http.Header
 	Gate   *Gate
+	// Meter is nil when the run has no budget.
+	Meter *Meter
+}
+
+var usualURLs = map[string]string{suites.Anthropic: "https://api.anthropic.com", suites.OpenAI: "https://api.openai.com/v1"}
+
+func baseURL(api string, m suites.Model) string {
+	return cmp.Or(m.BaseURL, os.Getenv(strings.ToUpper(api)+"_BASE_URL"), usualURLs[api])
+}
+
+// Address returns where a model that speaks api is asked, less any login or query.
+func Address(api string, m suites.Model) string {
+	u, err := url.Parse(baseURL(api, m))
+	if err != nil {
+		return "a malformed address"
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.Path, "/")
 }
 
 // A Directory resolves endpoints, and gives those of one account one Gate. The
@@ -35,11 +53,8 @@ type Directory struct {
 // [suites.Anthropic] or [suites.OpenAI]. The provider's usual key goes only to
 // its usual address or to the one in the environment, never to a suite's.
 func (d *Directory) Resolve(api string, m suites.Model) (Endpoint, error) {
-	prefix, usual := "OPENAI", "https://api.openai.com/v1"
-	if api == suites.Anthropic {
-		prefix, usual = "ANTHROPIC", "https://api.anthropic.com"
-	}
-	e := Endpoint{BaseURL: cmp.Or(m.BaseURL, os.Getenv(prefix+"_BASE_URL"), usual), Header: http.Header{}}
+	prefix, usual := strings.ToUpper(api), usualURLs[api]
+	e := Endpoint{BaseURL: baseURL(api, m), Header: http.Header{}}
 	keyName := m.APIKeyEnv
 	if keyName == "" && m.BaseURL == "" {
 		keyName = prefix + "_API_KEY"

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"replaybench/fixtures/session"
 	"replaybench/runner/internal/engine"
 	"replaybench/suites"
 )
@@ -59,7 +60,7 @@ func do(t *testing.T, g *Gate, attempt func(context.Context) error) (left time.D
 	t.Helper()
 	ctx, clock := engine.StartClock(t.Context(), time.Minute)
 	defer clock.Stop()
-	err = g.Do(ctx, clock, attempt)
+	err = g.Do(ctx, clock, nil, func(ctx context.Context) (session.Usage, error) { return session.Usage{}, attempt(ctx) })
 	return clock.Left(), err
 }
 
@@ -150,7 +151,7 @@ func TestKeepAlivesAreNoProgress(t *testing.T) {
 		": ping\n\ndata: {\"choices\":[]}\n\n": true, "event: content_block_delta\n": true,
 	} {
 		progressed := false
-		if _, err := io.ReadAll(watchedBody{io.NopCloser(strings.NewReader(chunk)), func() { progressed = true }}); err != nil || progressed != want {
+		if _, err := io.ReadAll(&watchedBody{ReadCloser: io.NopCloser(strings.NewReader(chunk)), alive: func() { progressed = true }}); err != nil || progressed != want {
 			t.Errorf("%q: progress %t, error %v", chunk, progressed, err)
 		}
 	}

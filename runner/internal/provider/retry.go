@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"replaybench/fixtures/session"
 	"replaybench/runner/internal/engine"
 )
 
@@ -24,7 +25,8 @@ const (
 // Do makes one request through the gate, and tries again after a rate limit or
 // an outage. The clock is charged only for the attempt that the model answered.
 // Any error of attempt that is not a *Problem or an *engine.Failure is an outage.
-func (g *Gate) Do(ctx context.Context, clock *engine.Clock, attempt func(context.Context) error) error {
+// The meter is asked before each attempt, and is charged what the attempt returns.
+func (g *Gate) Do(ctx context.Context, clock *engine.Clock, meter *Meter, attempt func(context.Context) (session.Usage, error)) error {
 	defer clock.Pause()()
 	var outages, limits int
 	var waited time.Duration
@@ -32,7 +34,12 @@ func (g *Gate) Do(ctx context.Context, clock *engine.Clock, attempt func(context
 		if err := g.Enter(ctx); err != nil {
 			return err
 		}
-		took, err := watch(ctx, clock, attempt)
+		settle, err := meter.Admit(ctx)
+		if err != nil {
+			g.Leave(0)
+			return err
+		}
+		took, err := watch(ctx, clock, attempt, settle)
 		problem, isProblem := errors.AsType[*Problem](err)
 		if _, failed := errors.AsType[*engine.Failure](err); err == nil || failed || ctx.Err() != nil {
 			g.Leave(0)

@@ -25,7 +25,7 @@ import (
 	"replaybench/suites"
 )
 
-// largestBody bounds a request or a reply, which is held in memory.
+// largestBody bounds a request, which is held in memory.
 const largestBody = 128 << 20
 
 // routes lists each API's paths, less their version.

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 
+	"replaybench/runner/internal/provider"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -67,7 +69,7 @@ func (c Config) screen(r *request) error {
 	if c.Network {
 		return nil
 	}
-	if webModel.MatchString(r.model) && !sameModel(c.Model, r.model) {
+	if webModel.MatchString(r.model) && !provider.SameModel(c.Model, r.model) {
 		web = r.model
 	}
 	if web == "" {

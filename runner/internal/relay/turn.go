@@ -128,12 +128,16 @@ func (t *Turn) ask(ctx context.Context, out *responder, in *request) (got reply,
 		defer out.keepAlive(t.relay.heartbeat)()
 	}
 	var last error
-	err = t.relay.config.Endpoint.Gate.Do(ctx, t.clock, func(ctx context.Context) error {
+	endpoint := t.relay.config.Endpoint
+	if in.route == countTokens {
+		endpoint.Meter = nil
+	}
+	err = endpoint.Gate.Do(ctx, t.clock, endpoint.Meter, func(ctx context.Context) (session.Usage, error) {
 		got, last = t.relay.ask(ctx, in)
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.used = t.used.Add(got.usage)
-		return last
+		return got.usage, last
 	})
 	// Unlike its Failure, a problem holds the provider's words, which the agent needs.
 	if _, failed := errors.AsType[*engine.Failure](err); failed && last != nil {

@@ -65,7 +65,7 @@ func (r *Relay) ask(ctx context.Context, in *request) (reply, error) {
 	}
 	defer resp.Body.Close()
 	got := reply{header: headersLike(returnedHeader, resp.Header)}
-	got.body, err = io.ReadAll(io.LimitReader(resp.Body, largestBody))
+	got.body, err = io.ReadAll(resp.Body)
 	for _, event := range got.events() {
 		if problem := got.read(r.config.API, event); problem != "" {
 			return got, provider.Classify(http.StatusOK, resp.Header, provider.WithoutKey([]byte(problem), req.Header))

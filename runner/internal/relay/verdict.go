@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -75,7 +74,9 @@ func (r *Relay) directions() string {
 	return fmt.Sprintf("check that it takes its address and key from %[1]s_BASE_URL and %[1]s_API_KEY", strings.ToUpper(r.config.API))
 }
 
-func (c Config) isUnderTest(model string) bool { return c.Model == "" || sameModel(c.Model, model) }
+func (c Config) isUnderTest(model string) bool {
+	return c.Model == "" || provider.SameModel(c.Model, model)
+}
 
 func (c Config) switched(model string) error {
 	return fmt.Errorf("the agent used the model %q, not %s; give a full model name that the agent knows", model, c.Model)
@@ -83,25 +84,8 @@ func (c Config) switched(model string) error {
 
 // checkAnswer refuses a reply that is not from the model under test, where that was asked.
 func (c Config) checkAnswer(asked, answered string) error {
-	if answered == "" || !c.isUnderTest(asked) || sameModel(asked, answered) || sameModel(c.AnswersAs, answered) {
+	if !c.isUnderTest(asked) {
 		return nil
 	}
-	return fmt.Errorf("the model %q answered, not %s; if they are the same, give the candidate \"answers_as: %[1]s\"", answered, asked)
-}
-
-// modelName splits a name into the model and its snapshot, and drops what only
-// routes it: a provider's prefix, "latest", a context size.
-var modelName = regexp.MustCompile(`^(?:.*/)?(.*?)(?:-0)?(?:[-@](\d{8}|\d{4}-\d\d-\d\d|\d{4})|[-:]latest)?(?:\[\w+\])?$`)
-
-// sameModel reports whether got is the model called wanted, or a snapshot of it.
-func sameModel(wanted, got string) bool {
-	split := func(name string) (model, snapshot string) {
-		parts := modelName.FindStringSubmatch(strings.ToLower(strings.NewReplacer(".", "-", "\n", "").Replace(name)))
-		return parts[1], strings.ReplaceAll(parts[2], "-", "")
-	}
-	wantedModel, wantedSnapshot := split(wanted)
-	gotModel, gotSnapshot := split(got)
-	// Claude Code takes a family's bare name for its newest model.
-	isFamily := !strings.ContainsAny(wantedModel, "-0123456789") && strings.HasPrefix(gotModel, "claude-"+wantedModel+"-")
-	return isFamily || wantedModel == gotModel && (wantedSnapshot == "" || gotSnapshot == "" || wantedSnapshot == gotSnapshot)
+	return provider.CheckAnswer(asked, c.AnswersAs, answered)
 }

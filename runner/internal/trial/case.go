@@ -9,6 +9,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/check"
 	"replaybench/internal/lab"
+	"replaybench/internal/patch"
 	"replaybench/suites"
 )
 
@@ -20,12 +21,13 @@ type Case struct {
 	turns   []fixtures.Turn
 	checks  []fixtures.Check
 	// from is the first turn to replay.
-	from int
+	from          int
+	recordedPaths func() map[string]bool
 
 	mu     sync.Mutex
 	legs   []leg
 	probes map[probeKey]check.Result
-	// unfit is set once the recording is found to fail on this machine.
+	// unfit is set once the recording is found to fail on this machine, or doing nothing to pass.
 	unfit error
 }
 
@@ -47,6 +49,16 @@ func NewCase(s *suites.Suite, f *fixtures.Fixture) (*Case, error) {
 		fixture: f, suite: s, turns: f.Recording(), checks: slices.Concat(f.Checks, s.Settings.Checks),
 		from: max(f.ReplayFrom, s.Settings.FromTurn), probes: map[probeKey]check.Result{},
 	}
+	c.recordedPaths = sync.OnceValue(func() map[string]bool {
+		changed := map[string]bool{}
+		for _, turn := range c.turns {
+			paths, _ := patch.Paths(turn.After.Diff) // Loading the fixture has checked it.
+			for _, path := range paths {
+				changed[path] = true
+			}
+		}
+		return changed
+	})
 	if c.from > len(c.turns) {
 		return nil, nil
 	}
@@ -66,6 +78,17 @@ func (c *Case) after(turn int) fixtures.Tree {
 		return fixtures.Tree{Trust: fixtures.Verified}
 	}
 	return c.turns[turn-1].After
+}
+
+// recordingChanges reports whether any recorded turn changes a file.
+func (c *Case) recordingChanges(path string) bool { return c.recordedPaths()[path] }
+
+// cut returns the legs of a replay, not yet probed.
+func (c *Case) cut() []leg {
+	if c.suite.Settings.Mode == suites.Anchored {
+		return c.spans()
+	}
+	return []leg{{first: c.from, last: len(c.turns)}}
 }
 
 // spans cuts the replayed turns wherever the recording's files are known.

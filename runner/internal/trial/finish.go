@@ -12,7 +12,7 @@ import (
 	"replaybench/suites"
 )
 
-// finish turns a replay into what is stored of it, with no secret in that.
+// finish turns a replay into what is stored of it.
 func (r *replay) finish(err error) Result {
 	t := &r.trial
 	r.session.Version = t.AgentVersion
@@ -26,19 +26,9 @@ func (r *replay) finish(err error) Result {
 	if unfit, ok := errors.AsType[*UnfitError](err); ok {
 		r.addCheck(unfit.Check, record.Check{Turn: len(r.turns), Reason: unfit.reason})
 	}
-	r.files[layout.Session], r.files[layout.Diff(0, true)] = r.Secrets.Bytes(log.Bytes()), nil
+	r.files[layout.Session], r.files[layout.Diff(0, true)] = log.Bytes(), nil
 	for i, diff := range r.diffs {
-		r.files[layout.Diff(t.Turns[i].Number, i == len(r.diffs)-1)] = r.Secrets.Diff(diff)
-	}
-	texts := []*string{&t.Reason, &t.Divergence, &t.AnsweredBy}
-	for i := range t.Turns {
-		texts = append(texts, &t.Turns[i].Stopped, &t.Turns[i].Reason)
-	}
-	for i := range t.Checks {
-		texts = append(texts, &t.Checks[i].Reason)
-	}
-	for _, text := range texts {
-		*text = r.Secrets.Text(*text)
+		r.files[layout.Diff(t.Turns[i].Number, i == len(r.diffs)-1)] = diff
 	}
 	t.Usage, t.Ended = r.session.Usage(), time.Now().UTC().Truncate(time.Millisecond)
 	t.CostUSD = cost(r.Model, t.Usage, err != nil)

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"replaybench/internal/check"
 	"replaybench/internal/lab"
 	"replaybench/internal/patch"
-	"replaybench/suites"
 )
 
 // An UnfitError says that a case's recorded result fails its own check on this
@@ -51,15 +51,15 @@ func (c *Case) prepare(ctx context.Context, l *lab.Lab) ([]leg, error) {
 			}
 		}
 	}
-	legs := []leg{{first: c.from, last: len(c.turns)}}
-	if c.suite.Settings.Mode == suites.Anchored {
-		legs = c.spans()
-	}
+	legs := c.cut()
 	for i := range legs {
 		p.fill(ctx, &legs[i])
 	}
-	if p.err != nil {
-		return nil, p.err
+	if !p.failsWhenIdle(ctx, legs) && p.err == nil {
+		c.unfit = ErrUngraded
+	}
+	if err := cmp.Or(p.err, c.unfit); err != nil {
+		return nil, err
 	}
 	c.legs, c.probes = legs, nil
 	return legs, nil

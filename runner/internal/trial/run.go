@@ -16,7 +16,6 @@ import (
 	"replaybench/internal/check"
 	"replaybench/internal/lab"
 	"replaybench/internal/pathglob"
-	"replaybench/internal/secrets"
 	"replaybench/internal/worktree"
 	"replaybench/runner/internal/engine"
 	"replaybench/runner/record"
@@ -25,10 +24,10 @@ import (
 
 // A Player is what replays a case.
 type Player struct {
-	Model   suites.Model
-	Engine  engine.Engine
-	Lab     *lab.Lab
-	Secrets secrets.Set
+	Model  suites.Model
+	Engine engine.Engine
+	Lab    *lab.Lab
+	Origin record.Origin
 }
 
 // A Result is an ended trial.
@@ -56,7 +55,7 @@ type replay struct {
 func (c *Case) Run(ctx context.Context, p Player) Result {
 	r := &replay{
 		Case: c, Player: p, files: map[string][]byte{},
-		trial:   record.Trial{Suite: c.suite.Name, Case: c.fixture.Name, Model: p.Model.Name, Turns: []record.Turn{}},
+		trial:   record.Trial{Suite: c.suite.Name, Case: c.fixture.Name, Model: p.Model.Name, Origin: p.Origin, Turns: []record.Turn{}},
 		session: session.Session{ID: rand.Text(), Format: p.Model.Engine, Lineage: session.Lineage{ReplayOf: c.fixture.Session.ID}},
 	}
 	legs, err := c.prepare(ctx, p.Lab)
@@ -112,7 +111,7 @@ func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err err
 		return err
 	}
 	defer func() {
-		r.trial.AgentVersion = agent.Status().Version
+		r.trial.AgentVersion = cmp.Or(agent.Status().Version, r.trial.AgentVersion)
 		err = errors.Join(err, agent.Close())
 	}()
 	r.session.Dir = bench.Dir()
@@ -120,7 +119,7 @@ func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err err
 	for number := l.first; number <= l.last; number++ {
 		start := time.Now()
 		path, sendErr := d.send(ctx, &r.turns[number-1], r.recorder(number))
-		diff, diffErr := bench.Diff(func(path string) bool { return pathglob.Covers(r.suite.Settings.Forbid, path) })
+		diff, diffErr := bench.Diff(func(path string) bool { return pathglob.Covers(r.suite.Settings.Forbid, path) }, r.recordingChanges)
 		if tooLarge, ok := errors.AsType[*worktree.TooLargeError](diffErr); ok {
 			diff, diffErr, sendErr = r.after(l.first-1).Diff, nil, cmp.Or(sendErr, engine.Failf("%v", tooLarge))
 		}
@@ -187,7 +186,7 @@ func (r *replay) runChecks(ctx context.Context, l leg) error {
 func (r *replay) addCheck(result check.Result, c record.Check) {
 	c.Command, c.Output = result.Command, fmt.Sprintf("check-%d.txt", len(r.trial.Checks)+1)
 	r.trial.Checks = append(r.trial.Checks, c)
-	r.files[c.Output] = []byte(r.Secrets.Text("$ " + result.Command + "\n" + result.Output))
+	r.files[c.Output] = []byte("$ " + result.Command + "\n" + result.Output)
 }
 
 // replayed returns the turns as a comparison takes them.

@@ -72,10 +72,10 @@ func (c *conversation) Next(ctx context.Context, in chat.Input) (chat.Reply, err
 		params.Messages = append(params.Messages, anthropic.NewUserMessage(blocks...))
 	}
 	message, args, err := c.stream(ctx, params)
-	if err != nil {
-		return chat.Reply{}, err
-	}
 	reply, blocks := read(message, args)
+	if err != nil {
+		return chat.Reply{Usage: reply.Usage, Model: reply.Model}, err
+	}
 	// The API returns empty messages, but does not take them back.
 	if len(blocks) > 0 {
 		params.Messages = append(params.Messages, anthropic.NewAssistantMessage(blocks...))
@@ -97,29 +97,44 @@ func userBlocks(in chat.Input) (blocks []anthropic.ContentBlockParamUnion) {
 	return blocks
 }
 
-// stream returns the message, and each block's tool arguments as they were
-// written, since the SDK does not keep those that are not JSON.
+// stream returns the message as far as it came, and each block's tool arguments as
+// they were written, since the SDK does not keep those that are not JSON.
 func (c *conversation) stream(ctx context.Context, params anthropic.MessageNewParams) (*anthropic.Message, map[int64][]byte, error) {
 	stream := c.messages.NewStreaming(ctx, params)
 	defer stream.Close()
-	var message anthropic.Message
+	message := &anthropic.Message{}
 	args := map[int64][]byte{}
+	// The SDK copies a block's whole text for each piece, so it is given them joined.
+	var pieces anthropic.MessageStreamEventUnion
+	var text, thinking strings.Builder
 	ended := false
 	for stream.Next() {
 		event := stream.Current()
-		if err := message.Accumulate(event); err != nil {
-			return nil, nil, err
+		isPiece := event.Delta.Type == "text_delta" || event.Delta.Type == "thinking_delta"
+		if pieces.Type != "" && (event.Index != pieces.Index || event.Delta.Type != pieces.Delta.Type) {
+			pieces.Delta.Text, pieces.Delta.Thinking = text.String(), thinking.String()
+			if err := message.Accumulate(pieces); err != nil {
+				return message, nil, err
+			}
+			pieces.Type, text, thinking = "", strings.Builder{}, strings.Builder{}
+		}
+		if isPiece {
+			pieces = event
+			text.WriteString(event.Delta.Text)
+			thinking.WriteString(event.Delta.Thinking)
+		} else if err := message.Accumulate(event); err != nil {
+			return message, nil, err
 		}
 		args[event.Index] = append(args[event.Index], event.Delta.PartialJSON...)
 		ended = ended || event.Type == "message_stop"
 	}
 	if apiErr, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
-		return nil, nil, provider.Classify(http.StatusOK, nil, []byte(apiErr.RawJSON()))
+		return message, nil, provider.Classify(http.StatusOK, nil, []byte(apiErr.RawJSON()))
 	}
 	if !ended {
-		return nil, nil, cmp.Or(stream.Err(), chat.ErrBrokenStream)
+		return message, nil, cmp.Or(stream.Err(), chat.ErrBrokenStream)
 	}
-	return &message, args, nil
+	return message, args, nil
 }
 
 var stops = map[anthropic.StopReason]chat.Stop{

@@ -18,7 +18,8 @@ type API interface {
 // they came: prompt caches and signed reasoning both depend on that.
 type Conversation interface {
 	// Next sends the conversation with in added, and reads the reply. On an error
-	// the conversation is as it was, so the call can be repeated.
+	// the conversation is as it was, so the call can be repeated, and the reply
+	// holds at most the usage.
 	Next(ctx context.Context, in Input) (Reply, error)
 }
 

@@ -50,7 +50,9 @@ func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 		_, _ = stdin.Close(), stdout.Close()
 		ended <- err
 	}()
-	var seen recorder
+	ctx, cutOff := context.WithCancelCause(ctx)
+	defer cutOff(nil)
+	seen := recorder{overflow: func() { cutOff(engine.ErrEndless); kill() }}
 	conn := acp.NewConnection(seen.handle, toAgent, fromAgent)
 	conn.SetLogger(slog.New(slog.DiscardHandler))
 	// Unread output would keep Run from returning.
@@ -66,6 +68,9 @@ func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 	runErr := <-ended
 	for _, e := range seen.finish(err == nil) {
 		t.Emit(e)
+	}
+	if errors.Is(context.Cause(ctx), engine.ErrEndless) {
+		return engine.ErrEndless
 	}
 	if err != nil && runErr != nil && !errors.Is(runErr, context.Canceled) {
 		return fmt.Errorf("%w; %w", runErr, err)

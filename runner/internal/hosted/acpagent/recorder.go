@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"replaybench/fixtures/session"
+	"replaybench/runner/internal/engine"
 )
 
 var actions = map[acp.ToolKind]session.Action{
@@ -32,6 +33,9 @@ type recorder struct {
 	outputs map[string]string
 	// reply gathers the chunks of the last event, if that is a reply.
 	reply strings.Builder
+	// overflow is called once the replies of the turn, counted in written, are too long to hold.
+	overflow func()
+	written  int
 }
 
 func (r *recorder) begin(id acp.SessionId) {
@@ -75,7 +79,13 @@ func (r *recorder) update(u gjson.Result) {
 			r.append(session.Event{Kind: session.KindReply})
 			r.reply.Reset()
 		}
-		r.reply.WriteString(u.Get("content.text").Str)
+		text := u.Get("content.text").Str
+		if r.written += len(text); r.written > engine.LongestReply {
+			r.reply.Reset()
+			r.overflow()
+			text = ""
+		}
+		r.reply.WriteString(text)
 		r.events[len(r.events)-1].Text = r.reply.String()
 	case "tool_call", "tool_call_update":
 		r.updateCall(u)

@@ -1,18 +1,10 @@
-// Package redact finds secrets and personal details in text and removes them.
-//
-// Secrets are known by gitleaks' rules, which are loaded at first use. A rule is
-// compiled and run only near one of its keywords. All functions are safe for
-// concurrent use.
 package redact
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"replaybench/internal/secrets"
 )
 
 // A Finding is one secret.
@@ -20,23 +12,9 @@ type Finding struct {
 	// Rule names the kind of secret, such as "github-pat".
 	Rule   string
 	Secret string
-}
-
-// Text returns text with [secrets.Mask] in place of each secret.
-func Text(text string) string { return Without(text, Find(text)) }
-
-// Without masks every occurrence of these findings, also where nothing around
-// it tells that it is a secret.
-func Without(text string, found []Finding) string {
-	// Longest first, so that one secret inside another leaves no remainder.
-	byLength := func(a, b Finding) int { return len(b.Secret) - len(a.Secret) }
-	if !slices.IsSortedFunc(found, byLength) {
-		found = slices.SortedFunc(slices.Values(found), byLength)
-	}
-	for _, f := range found {
-		text = strings.ReplaceAll(text, f.Secret, secrets.Mask)
-	}
-	return text
+	// Lead is set for a weak password, such as "postgres". It is the text ahead of
+	// the password, and only behind that is the password masked.
+	Lead string
 }
 
 // Exempt reports whether a file is of a kind that is full of false alarms, such
@@ -53,22 +31,44 @@ func Find(text string) []Finding {
 	found := privateKeys(text)
 	for r, windows := range set.windows(text) {
 		for _, w := range windows {
-			found = append(found, r.find(text[w.start:w.end], set.Allowlist)...)
+			if stretch := text[w.start:w.end]; !slices.Contains(broadRules, r.ID) || holdsToken(stretch) {
+				found = append(found, r.find(stretch, set.Allowlist)...)
+			}
 		}
 	}
-	isGeneric := func(f Finding) int { return strings.Count(f.Rule, genericRule) }
-	slices.SortFunc(found, func(a, b Finding) int {
-		return cmp.Or(len(b.Secret)-len(a.Secret), strings.Compare(a.Secret, b.Secret), isGeneric(a)-isGeneric(b), strings.Compare(a.Rule, b.Rule))
-	})
-	return slices.CompactFunc(found, func(a, b Finding) bool { return a.Secret == b.Secret })
+	return distinct(found)
+}
+
+// broadRules have keywords that stand on most lines of code. What they find is a
+// token, so they are spared the stretches that hold none.
+var broadRules = []string{genericRule, "vault-service-token"}
+
+// holdsToken reports whether text has a run of ten characters that could be part
+// of a key, and that are not all letters.
+func holdsToken(text string) bool {
+	const shortest = 10
+	run, mixed := 0, false
+	for i := range len(text) {
+		switch c := text[i]; {
+		case '0' <= c && c <= '9', c == '+', c == '/', c == '=':
+			run, mixed = run+1, true
+		case inName(rune(c)):
+			run++
+		default:
+			run, mixed = 0, false
+		}
+		if run >= shortest && mixed {
+			return true
+		}
+	}
+	return false
 }
 
 type window struct{ start, end int }
 
 // windows returns, for each rule, the stretches of text around its keywords.
 func (set *ruleSet) windows(text string) map[*rule][]window {
-	// A value may stand on the line after its name, and a token may be very long.
-	const behind, ahead, longestToken = 128, 48, 16 << 10
+	const behind, longestToken = 128, 16 << 10
 	lower := []byte(text)
 	for i, c := range lower {
 		if 'A' <= c && c <= 'Z' {
@@ -81,10 +81,7 @@ func (set *ruleSet) windows(text string) map[*rule][]window {
 		start := max(0, at-behind)
 		start += strings.LastIndexByte(text[start:at], '\n') + 1
 		for _, r := range set.byKeyword[keyword] {
-			end := min(len(text), at+ahead)
-			if strings.HasPrefix(r.ID, "curl-") {
-				end = min(len(text), at+8*behind)
-			}
+			end := min(len(text), at+r.reach)
 			rest := text[end:min(len(text), end+longestToken)]
 			if line := strings.IndexByte(rest, '\n'); line >= 0 {
 				rest = rest[:line]
@@ -103,18 +100,42 @@ func (set *ruleSet) windows(text string) map[*rule][]window {
 
 func (r *rule) find(text string, global *allowlist) (found []Finding) {
 	for _, groups := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
-		secret := r.secretOf(text, groups)
-		if entropy(secret) <= r.Entropy {
-			continue
-		}
+		start, end := r.secretIn(groups)
 		lineStart := strings.LastIndexByte(text[:groups[0]], '\n') + 1
 		line, _, _ := strings.Cut(text[lineStart:], "\n")
-		// The allowlists expect the whole name that a keyword is a part of.
-		match := text[len(strings.TrimRightFunc(text[:groups[0]], inName)):groups[1]]
-		allows := func(a *allowlist) bool { return a.allows(secret, match, line) }
-		if !allows(global) && !slices.ContainsFunc(r.Allowlists, allows) && !strings.Contains(line, "gitleaks:allow") {
-			found = append(found, Finding{r.ID, secret})
+		if strings.Contains(line, "gitleaks:allow") {
+			continue
 		}
+		if r.accepts != nil {
+			found = append(found, r.passwords(text[groups[0]:start], text[start:end])...)
+			continue
+		}
+		// The allowlists expect the whole name that a keyword is a part of.
+		secret, match := text[start:end], text[len(strings.TrimRightFunc(text[:groups[0]], inName)):groups[1]]
+		allows := func(a *allowlist) bool { return a.allows(secret, match, line) }
+		if entropy(secret) > r.Entropy && !allows(global) && !slices.ContainsFunc(r.Allowlists, allows) {
+			found = append(found, Finding{Rule: r.ID, Secret: secret})
+		}
+	}
+	return found
+}
+
+// passwords returns what the rule accepts of a text that it captured behind lead.
+func (r *rule) passwords(lead, captured string) (found []Finding) {
+	values := []string{captured}
+	if r.values != nil {
+		values = r.values(captured)
+	}
+	for _, value := range values {
+		if !r.accepts(value) {
+			continue
+		}
+		f := Finding{Rule: r.ID, Secret: value}
+		if !isDistinctive(value) {
+			f.Lead = lead + captured[:strings.Index(captured, value)]
+			f.Lead = f.Lead[strings.LastIndexByte(strings.TrimRight(f.Lead, " \t\r\n"), '\n')+1:]
+		}
+		found = append(found, f)
 	}
 	return found
 }
@@ -123,14 +144,14 @@ func inName(c rune) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_' || c == '.' || c == '-'
 }
 
-// secretOf returns the rule's secret group, or else the first that matched.
-func (r *rule) secretOf(text string, groups []int) string {
+// secretIn returns the bounds of the rule's secret group, or else of the first that matched.
+func (r *rule) secretIn(groups []int) (start, end int) {
 	for i := max(r.SecretGroup, 1); 2*i < len(groups); i++ {
 		if start, end := groups[2*i], groups[2*i+1]; end > start {
-			return text[start:end]
+			return start, end
 		}
 	}
-	return text[groups[0]:groups[1]]
+	return groups[0], groups[1]
 }
 
 // privateKey also matches a key whose end was cut off, or whose lines are numbered.
@@ -143,11 +164,8 @@ var privateKey = sync.OnceValue(func() *regexp.Regexp {
 func privateKeys(text string) (found []Finding) {
 	if strings.Contains(text, "PRIVATE KEY") {
 		for _, key := range privateKey().FindAllString(text, -1) {
-			found = append(found, Finding{"private-key", key})
+			found = append(found, Finding{Rule: "private-key", Secret: key})
 		}
 	}
 	return found
 }
-
-// Preload loads the rules, which the first use would otherwise wait for.
-func Preload() { loadRules() }

@@ -1,0 +1,127 @@
+// Package redact finds secrets and personal details in text and removes them.
+//
+// Keys and tokens are known by gitleaks' rules, which are loaded at first use,
+// and passwords by where they stand. All functions are safe for concurrent use.
+package redact
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Mask stands in for a secret.
+const Mask = "[redacted]"
+
+// Secrets is a set of secrets that are already known. A secret that was
+// recognised in one place is masked in all, also where nothing around it tells
+// what it is. The zero value knows none, and a set never changes.
+type Secrets struct {
+	// found is sorted, the longest first.
+	found            []Finding
+	masking, tagging func() *strings.Replacer
+}
+
+// Text returns text with [Mask] in place of each secret that the rules find in it.
+func Text(text string) string { return new(Secrets).Text(text) }
+
+// Learn returns s together with the secrets that the rules find in text.
+func (s *Secrets) Learn(text string) *Secrets { return s.with(Find(text)) }
+
+// Text masks the known secrets, and those that the rules find in text.
+func (s *Secrets) Text(text string) string { return s.Learn(text).Known(text) }
+
+// Known masks only the known secrets.
+func (s *Secrets) Known(text string) string {
+	if len(s.found) == 0 {
+		return text
+	}
+	return s.masking().Replace(text)
+}
+
+// cutWord matches where a text was shortened within a long word.
+var cutWord = regexp.MustCompile(`[\w+/=-]{12,}…`)
+
+// Shortened is Text for a reason or a title, parts of which may have been cut off
+// with an ellipsis. A cut word with a digit goes too: it may be the start of a secret.
+func (s *Secrets) Shortened(text string) string {
+	if text = s.Text(text); !strings.Contains(text, "…") {
+		return text
+	}
+	return cutWord.ReplaceAllStringFunc(text, func(cut string) string {
+		if strings.ContainsAny(cut, "0123456789") {
+			return "…"
+		}
+		return cut
+	})
+}
+
+// tagged is Known for what will be compared later. Each mask carries four digits
+// of its secret's hash, so that texts which differ in a secret still differ.
+func (s *Secrets) tagged(text string) string {
+	if len(s.found) == 0 {
+		return text
+	}
+	return s.tagging().Replace(text)
+}
+
+// In returns the rule of a known secret that text holds, or "". A weak password
+// does not count, since tests and examples are full of those.
+func (s *Secrets) In(text string) string {
+	for _, f := range s.found {
+		if f.Lead == "" && strings.Contains(text, f.Secret) {
+			return f.Rule
+		}
+	}
+	return ""
+}
+
+func (s *Secrets) with(found []Finding) *Secrets {
+	if len(found) == 0 {
+		return s
+	}
+	all := distinct(slices.Concat(s.found, found))
+	return &Secrets{
+		found:   all,
+		masking: sync.OnceValue(func() *strings.Replacer { return replacer(all, func(string) string { return Mask }) }),
+		tagging: sync.OnceValue(func() *strings.Replacer { return replacer(all, tag) }),
+	}
+}
+
+func tag(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return fmt.Sprintf("[redacted_%x]", sum[:2])
+}
+
+// longWord matches the parts of a private key that lie within one line.
+var longWord = regexp.MustCompile(`[A-Za-z0-9+/=]{16,}`)
+
+// replacer also masks the parts of a secret that has several lines, since a diff
+// puts a sign between those.
+func replacer(found []Finding, mask func(secret string) string) *strings.Replacer {
+	var pairs []string
+	for _, f := range found {
+		pairs = append(pairs, f.Lead+f.Secret, f.Lead+mask(f.Secret))
+		if strings.Contains(f.Secret, "\n") {
+			for _, part := range longWord.FindAllString(f.Secret, -1) {
+				pairs = append(pairs, part, mask(part))
+			}
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// distinct sorts findings and drops repeats. The longest come first, so that one
+// secret inside another leaves no remainder. Of two rules the more telling stays.
+func distinct(found []Finding) []Finding {
+	isGeneric := func(f Finding) int { return strings.Count(f.Rule, genericRule) + strings.Count(f.Rule, passwordRule) }
+	slices.SortFunc(found, func(a, b Finding) int {
+		return cmp.Or(len(b.Lead)+len(b.Secret)-len(a.Lead)-len(a.Secret), strings.Compare(a.Secret, b.Secret), strings.Compare(a.Lead, b.Lead),
+			isGeneric(a)-isGeneric(b), strings.Compare(a.Rule, b.Rule))
+	})
+	return slices.CompactFunc(found, func(a, b Finding) bool { return a.Secret == b.Secret && a.Lead == b.Lead })
+}

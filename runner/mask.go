@@ -1,0 +1,101 @@
+package runner
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"replaybench/fixtures"
+	"replaybench/internal/redact"
+	"replaybench/runner/internal/folder"
+	"replaybench/runner/record"
+)
+
+// A run folder is uploaded as an artifact, so all that enters it is masked first.
+// Trials are run and graded on the originals.
+
+// secretsOf returns the secrets of this process's environment and of a plan's settings.
+func secretsOf(plan record.Plan) *redact.Secrets {
+	var keyNames []string
+	for i := range plan.Suites {
+		for _, m := range modelsOf(&plan.Suites[i]) {
+			keyNames = append(keyNames, m.APIKeyEnv)
+		}
+	}
+	secrets := redact.FromEnvironment(keyNames...)
+	for i := range plan.Suites {
+		s := &plan.Suites[i]
+		secrets = secrets.WithVariables(s.Settings.Env).LearnJSON(mustJSON(s.Settings))
+		for _, m := range modelsOf(s) {
+			secrets = secrets.WithVariables(m.Env).LearnJSON(mustJSON(m)).Learn(strings.Join(m.Command, " "))
+		}
+	}
+	return secrets
+}
+
+// maskPlan returns a plan as it is stored and compared. The masks carry tags, so
+// a setting that changes only in a secret is still seen to change.
+func maskPlan(plan record.Plan) record.Plan {
+	secrets := secretsOf(plan)
+	plan.Suites = slices.Clone(plan.Suites)
+	for i := range plan.Suites {
+		s := &plan.Suites[i]
+		s.Settings, s.Models = maskValue(secrets, s.Settings), slices.Clone(s.Models)
+		if s.Baseline != nil {
+			s.Baseline = new(*s.Baseline)
+		}
+		for _, m := range modelsOf(s) {
+			name := m.Name
+			*m = maskValue(secrets, *m)
+			m.Name = name
+		}
+	}
+	return plan
+}
+
+// maskValue masks every string of a value that survives a trip through JSON.
+func maskValue[T any](secrets *redact.Secrets, value T) (masked T) {
+	data := mustJSON(value)
+	if clean := secrets.TaggedJSON(data); string(clean) != string(data) && json.Unmarshal(clean, &masked) == nil {
+		return masked
+	}
+	return value
+}
+
+// mustJSON is for settings, which were read from YAML or JSON. A value that JSON
+// cannot hold gives nothing here, and an error once the run is saved.
+func mustJSON(value any) json.RawMessage {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+// writeCase stores a masked copy of a fixture, and returns the secrets with its own added.
+func writeCase(out *folder.Folder, key caseKey, f *fixtures.Fixture, secrets *redact.Secrets) (*redact.Secrets, error) {
+	secrets = secrets.LearnFixture(f)
+	files, err := secrets.Fixture(f).Files()
+	if err != nil {
+		return nil, err
+	}
+	return secrets, out.WriteCase(key.suite, key.name, files)
+}
+
+// maskTrial masks a trial's record and its files in place.
+func maskTrial(secrets *redact.Secrets, t *record.Trial, files map[string][]byte) {
+	t.Turns, t.Checks = slices.Clone(t.Turns), slices.Clone(t.Checks)
+	texts := []*string{&t.Reason, &t.Divergence, &t.AnsweredBy}
+	for i := range t.Turns {
+		texts = append(texts, &t.Turns[i].Stopped, &t.Turns[i].Reason)
+	}
+	for i := range t.Checks {
+		texts = append(texts, &t.Checks[i].Command, &t.Checks[i].Reason)
+	}
+	for name, data := range files {
+		secrets = secrets.LearnFile(name, data)
+	}
+	for name, data := range files {
+		files[name] = secrets.File(name, data)
+	}
+	for _, text := range texts {
+		*text = secrets.Shortened(*text)
+	}
+}
