@@ -52,9 +52,9 @@ func (a attempt) ended(t record.Trial, err error) played {
 		errorNumber, t.GaveUp = a.errors+1, p.unfit || a.retries == mostRetries && !engine.IsFatal(err)
 	}
 	if engine.IsFatal(err) {
-		p.stop = a.armKey.model + ": " + t.Reason
+		p.stop = a.model + ": " + t.Reason
 	}
-	t.Dir = layout.TrialDir(a.suite, a.name, a.armKey.model, string(a.role), a.index, errorNumber)
+	t.Dir = layout.TrialDir(a.suite, a.name, a.model, string(a.role), a.index, errorNumber)
 	return p
 }
 

@@ -81,14 +81,14 @@ func (w world) simulate(seed uint64) *record.Run {
 	s := newScheduler(run, provider.NewBudget(0, 0), options)
 	s.play = func(_ context.Context, a attempt) played {
 		number, _ := strconv.Atoi(a.name)
-		model, _ := strconv.Atoi(a.armKey.model)
+		model, _ := strconv.Atoi(a.model)
 		rate := w.baseline[number]
 		if model == 1 {
 			rate = changed[number]
 		}
 		// Each trial has luck of its own, so the order in which they end is no matter.
 		own := rand.New(rand.NewChaCha8([32]byte(fmt.Appendf(nil, "%010d %06d %06d %07d", seed, number, model, a.index))))
-		return a.ended(record.Trial{Suite: a.suite, Case: a.name, Model: a.armKey.model, Outcome: toss(own, rate), Turns: []record.Turn{{GradedBy: record.ByChecks}}}, nil)
+		return a.ended(record.Trial{Suite: a.suite, Case: a.name, Model: a.model, Outcome: toss(own, rate), Turns: []record.Turn{{GradedBy: record.ByChecks}}}, nil)
 	}
 	s.run(context.Background())
 	judge(run, false)

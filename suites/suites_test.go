@@ -137,7 +137,7 @@ func TestBadSuitesAreNamedWithTheirLine(t *testing.T) {
 		good + "schema: replaybench/suite/v2":   `core.yaml:2: schema is "replaybench/suite/v2" and this replaybench reads replaybench/suite/v1`,
 		good + "repo: /":                        `core.yaml:2: `,
 		good + aliasBomb():                      `excessive aliasing`,
-		good + strings.Repeat("#", 5<<20):       `core.yaml: the file is over 4 MiB`,
+		good + strings.Repeat("#", 5<<20):       `core.yaml: the file is over the limit of 4 MiB`,
 		"fixtures:\n- ../fixtures/good\n- gone": `core.yaml:3: there is no fixture at `,
 		"fixtures: [../fixtures]":               `has no fixture.yaml; restore it, or write ../fixtures/*`,
 		"fixtures: [../half/*]":                 `one has no fixture.yaml`,

@@ -80,7 +80,7 @@ func TestEachPathIsTaken(t *testing.T) {
 		p.record(name, nil, recordedTurn{prompt: "first of " + name, reply: "the recorded reply"}, turn, recordedTurn{prompt: "third", speaker: turn.speaker, writes: newRules})
 	}
 	server := p.serve(func(r scripted.Request) scripted.Reply {
-		if strings.HasSuffix(r.Prompt, "third") {
+		if strings.Contains(r.Prompt, "third") {
 			return scripted.Steps(r, write("AGENTS.md", "New rules.\n"))
 		}
 		switch r.Prompt {

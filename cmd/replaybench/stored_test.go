@@ -68,3 +68,15 @@ func TestANewerVersionIsRefusedByName(t *testing.T) {
 		contains(t, p.exits(2, args...).stderr, filepath.Base(file), "/v99", "upgrade replaybench")
 	}
 }
+
+// This run is of a program whose digest was not stored.
+func TestVersion1TrialsAreUsedWithAWarning(t *testing.T) {
+	t.Parallel()
+	p := storedProject(t, "v1-agent")
+	const warning = "does not say at which address or through which program old ran"
+	contains(t, p.exits(0, "run", "--out", "run", "--resume").stderr, warning)
+	equal(t, "the trials", len(p.open("run").Trials), 10)
+	out := p.exits(0, "run", "--model", "new", "--baseline", "old", "--baseline-from", "run", "--baseline-max-age", "1000000h", "--out", "next")
+	contains(t, out.stderr, warning)
+	equal(t, "the stored trials", p.open("next").Models[0].Baseline.Stored, 10)
+}

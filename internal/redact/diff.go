@@ -34,7 +34,7 @@ func (s *Secrets) Diff(diff []byte) []byte {
 	for entry := range patch.Split(diff) {
 		if header, _, binary := bytes.Cut(entry, []byte(patch.BinaryMark)); binary {
 			if content := contentOf(entry); s.tagged(content) != content {
-				entry = append(header[:len(header):len(header)], "\nBinary files differ\n"...)
+				entry = slices.Concat(header, []byte("\nBinary files differ\n"))
 			}
 			masked.Write(entry)
 			continue

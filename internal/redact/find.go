@@ -132,7 +132,8 @@ func (r *rule) passwords(lead, captured string) (found []Finding) {
 		}
 		f := Finding{Rule: r.ID, Secret: value}
 		if !isDistinctive(value) {
-			f.Lead = lead + captured[:strings.Index(captured, value)]
+			ahead, _, _ := strings.Cut(captured, value)
+			f.Lead = lead + ahead
 			f.Lead = f.Lead[strings.LastIndexByte(strings.TrimRight(f.Lead, " \t\r\n"), '\n')+1:]
 		}
 		found = append(found, f)

@@ -13,9 +13,9 @@ import (
 	"strconv"
 	"strings"
 
-	"replaybench/internal/disk"
-
 	"go.yaml.in/yaml/v3"
+
+	"replaybench/internal/disk"
 )
 
 // A Document remembers where each value of a decoded file stood.

@@ -25,7 +25,7 @@ func (b *builder) withoutPrivate(s Segment) Segment {
 			private = append(private, change.Path)
 		}
 	}
-	read, left := b.read(s.Last), slices.Clone(private)
+	read, left := b.read(s.Turns), slices.Clone(private)
 	without := func(f Files) Files {
 		if !f.Known() {
 			return f
@@ -85,11 +85,12 @@ func writes(s trace.Step, name string) bool {
 	return s.Changes() && s.Touches(name) && (s.Write == nil || !s.Write.Formats && strings.Trim(s.Write.Path.Text, "*./") != "")
 }
 
-// read returns the files that the agent was shown up to a turn.
-func (b *builder) read(last int) map[string]bool {
+// read returns the files that the agent was shown in some turns, and the ignored
+// ones that it was shown before them.
+func (b *builder) read(turns Turns) map[string]bool {
 	names := map[string]bool{}
-	for _, step := range b.trace.Steps(1, last) {
-		if step.View != nil {
+	for _, step := range b.trace.Steps(1, turns.Last) {
+		if step.View != nil && step.Turn >= turns.First {
 			names[step.View.Path] = true
 		} else if step.Ignored != "" {
 			names[step.Ignored] = true

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strings"
 
-	"replaybench/runner/internal/provider"
-
 	"github.com/tidwall/gjson"
+
+	"replaybench/runner/internal/provider"
 )
 
 // A request is what an agent asks of the provider.
