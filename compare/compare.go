@@ -11,7 +11,7 @@ import (
 	"replaybench/compare/internal/sparse"
 	"replaybench/compare/internal/work"
 	"replaybench/fixtures"
-	"replaybench/internal/pathglob"
+	"replaybench/internal/git/pathglob"
 )
 
 // Turns compares a replay with its original, turn by turn.

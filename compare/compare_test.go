@@ -12,7 +12,7 @@ import (
 	"replaybench/compare"
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestForbidden(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/calls"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
+	"replaybench/internal/toolcall"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // A conduct is how one side went about a turn.
 type conduct struct {
 	*session.Turn
-	acts   []calls.Act
+	acts   []toolcall.Act
 	effort *Effort
 }
 
@@ -38,7 +38,7 @@ func (c *comparison) compareCalls(result *Result) []string {
 			changed = append(changed, file.Path)
 		}
 	}
-	calls.Shorten(recorded, replayed, changed)
+	toolcall.Shorten(recorded, replayed, changed)
 	grave := make([]string, len(result.Turns))
 	for i := range result.Turns {
 		a, b := conductOf(original, recorded, i), conductOf(replay, replayed, i)
@@ -54,15 +54,15 @@ func (c *comparison) compareCalls(result *Result) []string {
 	return grave
 }
 
-func actsOf(turns []fixtures.Turn) [][]calls.Act {
-	acts := make([][]calls.Act, len(turns))
+func actsOf(turns []fixtures.Turn) [][]toolcall.Act {
+	acts := make([][]toolcall.Act, len(turns))
 	for i := range turns {
-		acts[i] = calls.Of(&turns[i].Turn)
+		acts[i] = toolcall.Of(&turns[i].Turn)
 	}
 	return acts
 }
 
-func conductOf(turns []fixtures.Turn, acts [][]calls.Act, i int) conduct {
+func conductOf(turns []fixtures.Turn, acts [][]toolcall.Act, i int) conduct {
 	if i >= len(turns) {
 		return conduct{}
 	}
@@ -87,8 +87,8 @@ func (e *Effort) add(other *Effort) {
 	}
 }
 
-func steps(original, replay []calls.Act) []Step {
-	call := func(acts []calls.Act, i int) *Call {
+func steps(original, replay []toolcall.Act) []Step {
+	call := func(acts []toolcall.Act, i int) *Call {
 		if i < 0 {
 			return nil
 		}
@@ -96,7 +96,7 @@ func steps(original, replay []calls.Act) []Step {
 		return &Call{act.Call.Seq, act.Call.Tool, act.Kind, words.Line(act.Target, targetWidth), act.Failed(), act.Delegated}
 	}
 	var steps []Step
-	for _, row := range calls.Align(original, replay) {
+	for _, row := range toolcall.Align(original, replay) {
 		steps = append(steps, Step{call(original, row.Original), call(replay, row.Replay), row.Moved})
 	}
 	return steps
@@ -108,8 +108,8 @@ func faults(original, replay conduct) []string {
 	if n := len(replay.Errors); n > len(original.Errors) {
 		found = append(found, "meets an error: "+words.Line(replay.Errors[n-1], 80))
 	}
-	if act, rounds := calls.Loop(replay.acts); rounds >= loopRounds {
-		if _, recorded := calls.Loop(original.acts); rounds > recorded {
+	if act, rounds := toolcall.Loop(replay.acts); rounds >= loopRounds {
+		if _, recorded := toolcall.Loop(original.acts); rounds > recorded {
 			found = append(found, fmt.Sprintf("loops: repeats %s %d times", words.Line(string(act.Kind)+" "+act.Target, 60), rounds))
 		}
 	}
@@ -122,7 +122,7 @@ func faults(original, replay conduct) []string {
 	return found
 }
 
-func lastTestRun(acts []calls.Act) *calls.Act {
+func lastTestRun(acts []toolcall.Act) *toolcall.Act {
 	for i, act := range slices.Backward(acts) {
 		if act.Tests {
 			return &acts[i]

@@ -9,9 +9,9 @@ import (
 	"replaybench/compare/internal/work"
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/calls"
-	"replaybench/internal/pathglob"
-	"replaybench/internal/words"
+	"replaybench/internal/git/pathglob"
+	"replaybench/internal/text/words"
+	"replaybench/internal/toolcall"
 )
 
 // estimateLeeway widens the limit on damage where the recording's files are
@@ -63,7 +63,7 @@ func (c *comparison) editedByCommands(s span) func(file string) bool {
 	}
 	return func(file string) bool {
 		for at := file; at != "."; at = path.Dir(at) {
-			if slices.ContainsFunc(named, func(name string) bool { return calls.IsAbs(name) && strings.HasSuffix(name, "/"+at) }) {
+			if slices.ContainsFunc(named, func(name string) bool { return toolcall.IsAbs(name) && strings.HasSuffix(name, "/"+at) }) {
 				return true
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"replaybench/compare/internal/work"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // diverge names the first difference that matters. What fails a turn matters

@@ -5,8 +5,8 @@ import (
 
 	"replaybench/compare/internal/sparse"
 	"replaybench/compare/internal/work"
-	"replaybench/internal/pathglob"
-	"replaybench/internal/resume"
+	"replaybench/internal/conversation"
+	"replaybench/internal/git/pathglob"
 )
 
 // A span is a run of turns with known files on both sides, before and after.
@@ -59,7 +59,7 @@ func (c *comparison) compareFiles(result *Result) {
 	}
 	for i := range c.replay {
 		turn := &result.Turns[i]
-		turn.Fit = Fit(resume.FitOf(len(turn.Stale) > 0, turn.DriftUnits, c.DriftBudget))
+		turn.Fit = Fit(conversation.FitOf(len(turn.Stale) > 0, turn.DriftUnits, c.DriftBudget))
 	}
 	result.Final = c.final(spans, result.Turns)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures"
-	"replaybench/internal/linediff"
+	"replaybench/internal/git/linediff"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 	"replaybench/compare"
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
 )
 
 // files maps paths to contents.

@@ -7,7 +7,7 @@ import (
 
 	"replaybench/compare/internal/sparse"
 	"replaybench/compare/internal/work"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // A grade is what likeness makes of a span.

@@ -14,7 +14,7 @@ import (
 
 	"replaybench/compare"
 	"replaybench/fixtures"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 var (

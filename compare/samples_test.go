@@ -17,9 +17,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"replaybench/fixtures/formats"
-	"replaybench/internal/linediff"
-	"replaybench/internal/sketch"
-	"replaybench/internal/testenv"
+	"replaybench/internal/git/linediff"
+	"replaybench/internal/testkit/testenv"
+	"replaybench/internal/view/sketch"
 )
 
 // A sample is one real change.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"replaybench/internal/layout"
-	"replaybench/internal/testenv/browser"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/testkit/testenv/browser"
 	"replaybench/runner/record"
 )
 

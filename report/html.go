@@ -11,7 +11,7 @@ import (
 	"io"
 	"strings"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"replaybench/internal/layout"
-	"replaybench/internal/testenv"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/report"
 	"replaybench/runner/record"
 )

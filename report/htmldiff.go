@@ -7,7 +7,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
 )
 
 // The bounds of one diff. Its files share the bytes, so that a lock file cannot

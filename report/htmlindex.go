@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 )
 

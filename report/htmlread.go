@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures"
-	"replaybench/internal/clip"
+	"replaybench/internal/text/clip"
 	"replaybench/runner/record"
 )
 

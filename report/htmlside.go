@@ -7,7 +7,7 @@ import (
 	"replaybench/compare"
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // The bounds of one side of a turn.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // longestLine bounds a name, a reason or a command on the page.

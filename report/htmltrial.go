@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"replaybench/internal/layout"
-	"replaybench/internal/words"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

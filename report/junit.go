@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"replaybench/internal/inert"
+	"replaybench/internal/text/inert"
 	"replaybench/runner/record"
 )
 

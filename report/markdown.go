@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/inert"
-	"replaybench/internal/words"
+	"replaybench/internal/text/inert"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 )
 

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"replaybench/internal/disk"
-	"replaybench/internal/layout"
+	"replaybench/internal/disk/layout"
 	"replaybench/runner/record"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/report"
 	"replaybench/runner/record"
 )

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

@@ -3,8 +3,8 @@ package report
 import (
 	"regexp"
 
-	"replaybench/internal/inert"
 	"replaybench/internal/redact"
+	"replaybench/internal/text/inert"
 )
 
 // clean makes text inert and masks its secrets. A run is masked as it is stored,

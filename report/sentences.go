@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/layout"
-	"replaybench/internal/patch"
-	"replaybench/internal/testenv"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/git/patch"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

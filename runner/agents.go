@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 
 	"replaybench/runner/internal/engine"
-	"replaybench/runner/internal/hosted"
-	"replaybench/runner/internal/hosted/acpagent"
-	"replaybench/runner/internal/hosted/claudecode"
-	"replaybench/runner/internal/hosted/codex"
-	"replaybench/runner/internal/hosted/command"
-	"replaybench/runner/internal/relay"
+	"replaybench/runner/internal/engine/cli"
+	"replaybench/runner/internal/engine/cli/acpagent"
+	"replaybench/runner/internal/engine/cli/claudecode"
+	"replaybench/runner/internal/engine/cli/codex"
+	"replaybench/runner/internal/engine/cli/command"
+	"replaybench/runner/internal/engine/relay"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -23,13 +23,13 @@ var knownCLIs = map[string]struct{ program, npmPackage string }{
 	suites.Codex:      {"codex", "@openai/codex"},
 }
 
-var drivers = map[string]func(*hosted.Host) hosted.Driver{
+var drivers = map[string]func(*cli.Host) cli.Driver{
 	suites.ClaudeCode: claudecode.Drive, suites.Codex: codex.Drive, suites.ACP: acpagent.Drive, suites.Command: command.Drive,
 }
 
 // openHosted returns the engine of a model whose agent is another program.
 func (s *engineSet) openHosted(ctx context.Context, m suites.Model, suite *suites.Suite, origin *record.Origin) (engine.Engine, error) {
-	config := hosted.Config{Model: m, Network: suite.Settings.Network}
+	config := cli.Config{Model: m, Network: suite.Settings.Network}
 	var keyErr error
 	switch api := apiOf(m); {
 	case api != "":
@@ -44,20 +44,20 @@ func (s *engineSet) openHosted(ctx context.Context, m suites.Model, suite *suite
 	if err := errors.Join(keyErr, s.findProgram(ctx, &config, suite, origin)); err != nil {
 		return nil, err
 	}
-	return hosted.Engine{Config: config, Drive: drivers[m.Engine]}, nil
+	return cli.Engine{Config: config, Drive: drivers[m.Engine]}, nil
 }
 
 // findProgram fills in the agent's program and its version, or else its digest.
-func (s *engineSet) findProgram(ctx context.Context, config *hosted.Config, suite *suites.Suite, origin *record.Origin) (err error) {
+func (s *engineSet) findProgram(ctx context.Context, config *cli.Config, suite *suites.Suite, origin *record.Origin) (err error) {
 	line, remedy := config.Model.Command, "install it outside your checkout, or correct \"command\""
-	cli, known := knownCLIs[config.Model.Engine]
+	found, known := knownCLIs[config.Model.Engine]
 	if known {
-		remedy = fmt.Sprintf("run \"npm install --global %s\" with its install scripts allowed, or name the program in a candidate's \"command\"", cli.npmPackage)
+		remedy = fmt.Sprintf("run \"npm install --global %s\" with its install scripts allowed, or name the program in a candidate's \"command\"", found.npmPackage)
 	}
 	if len(line) == 0 {
-		line = []string{cli.program}
+		line = []string{found.program}
 	}
-	config.Program, err = hosted.Find(line, filepath.Dir(suite.Path), s.checkouts)
+	config.Program, err = cli.Find(line, filepath.Dir(suite.Path), s.checkouts)
 	if err == nil && known {
 		config.Version, err = config.AskVersion(ctx, s.sandbox)
 		origin.AgentVersion = config.Version

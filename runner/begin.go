@@ -11,11 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"replaybench/internal/gitrepo"
-	"replaybench/internal/layout"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/git"
 	"replaybench/internal/redact"
 	"replaybench/internal/version"
-	"replaybench/runner/internal/folder"
+	"replaybench/runner/internal/journal"
 	"replaybench/runner/record"
 )
 
@@ -41,8 +41,8 @@ func chooseFolder(out string, resume bool) (string, error) {
 }
 
 // begin takes the run folder, and starts the run there or picks it up.
-func begin(p *plan, o Options, sandbox record.Sandbox) (*folder.Folder, *record.Run, error) {
-	out, run, err := folder.Lock(o.Out)
+func begin(p *plan, o Options, sandbox record.Sandbox) (*journal.Folder, *record.Run, error) {
+	out, run, err := journal.Lock(o.Out)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -91,7 +91,7 @@ func cannotResume(dir string, changed []string) error {
 
 // lay writes all that precedes the trials. Until the run ends, run.json says
 // that it is unfinished, and no report of an earlier sitting says otherwise.
-func lay(out *folder.Folder, run *record.Run) error {
+func lay(out *journal.Folder, run *record.Run) error {
 	judge(run, false)
 	if err := out.Save(run); err != nil {
 		return err
@@ -107,7 +107,7 @@ func lay(out *folder.Folder, run *record.Run) error {
 // originalCopiers returns, for each case, the function that copies its fixture into
 // the run folder. Only its first call does so. Each returns the secrets that are
 // known for the case's trials.
-func originalCopiers(out *folder.Folder, run *record.Run, p *plan) map[caseKey]func() (*redact.Secrets, error) {
+func originalCopiers(out *journal.Folder, run *record.Run, p *plan) map[caseKey]func() (*redact.Secrets, error) {
 	copiers := map[caseKey]func() (*redact.Secrets, error){}
 	secrets := secretsOf(p.Plan)
 	for _, s := range p.Suites {
@@ -135,7 +135,7 @@ func head(root string) string {
 	if root == "" {
 		return ""
 	}
-	repo, err := gitrepo.Open(root)
+	repo, err := git.Open(root)
 	if err != nil {
 		return ""
 	}

@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"replaybench/internal/sandbox"
-	"replaybench/runner/internal/agent"
-	"replaybench/runner/internal/agent/anthropicapi"
-	"replaybench/runner/internal/agent/chat"
-	"replaybench/runner/internal/agent/openaiapi"
 	"replaybench/runner/internal/engine"
-	"replaybench/runner/internal/provider"
-	"replaybench/runner/internal/selfcheck"
+	"replaybench/runner/internal/engine/builtin"
+	"replaybench/runner/internal/engine/builtin/anthropicapi"
+	"replaybench/runner/internal/engine/builtin/chat"
+	"replaybench/runner/internal/engine/builtin/openaiapi"
+	"replaybench/runner/internal/engine/provider"
+	"replaybench/runner/internal/engine/selfcheck"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -104,6 +104,6 @@ func (s *engineSet) builtIn(m suites.Model, origin *record.Origin, connect func(
 	if err != nil {
 		return nil, err
 	}
-	origin.AgentDigest = agent.Digest()
-	return agent.Engine{API: connect(endpoint, m), Endpoint: endpoint, Model: m}, nil
+	origin.AgentDigest = builtin.Digest()
+	return builtin.Engine{API: connect(endpoint, m), Endpoint: endpoint, Model: m}, nil
 }

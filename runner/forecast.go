@@ -2,7 +2,7 @@ package runner
 
 import (
 	"replaybench/fixtures/session"
-	"replaybench/internal/verdict"
+	"replaybench/runner/internal/verdict"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/verdict"
+	"replaybench/runner/internal/verdict"
 	"replaybench/runner/record"
 )
 

@@ -3,7 +3,7 @@ package runner
 import (
 	"slices"
 
-	"replaybench/internal/verdict"
+	"replaybench/runner/internal/verdict"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

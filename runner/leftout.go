@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 )

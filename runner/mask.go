@@ -7,7 +7,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/redact"
-	"replaybench/runner/internal/folder"
+	"replaybench/runner/internal/journal"
 	"replaybench/runner/record"
 )
 
@@ -70,7 +70,7 @@ func mustJSON(value any) json.RawMessage {
 }
 
 // writeCase stores a masked copy of a fixture, and returns the secrets with its own added.
-func writeCase(out *folder.Folder, key caseKey, f *fixtures.Fixture, secrets *redact.Secrets) (*redact.Secrets, error) {
+func writeCase(out *journal.Folder, key caseKey, f *fixtures.Fixture, secrets *redact.Secrets) (*redact.Secrets, error) {
 	secrets = secrets.LearnFixture(f)
 	files, err := secrets.Fixture(f).Files()
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/disk"
 	"replaybench/internal/redact"
-	"replaybench/internal/words"
-	"replaybench/runner/internal/folder"
+	"replaybench/internal/text/words"
+	"replaybench/runner/internal/journal"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 )
@@ -88,7 +88,7 @@ func recoverRun(run *record.Run) (_ *record.Run, err error) {
 	if !run.Ended.IsZero() {
 		return run, nil
 	}
-	out, run, err := folder.Lock(run.Dir)
+	out, run, err := journal.Lock(run.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func recoverRun(run *record.Run) (_ *record.Run, err error) {
 }
 
 func store(run *record.Run, parts []*record.Run) (err error) {
-	out, old, err := folder.Lock(run.Dir)
+	out, old, err := journal.Lock(run.Dir)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func missingShards(parts []*record.Run) (missing []string) {
 }
 
 // copyPart adds a part's cases and trials to the run, graded by its settings.
-func copyPart(out *folder.Folder, run, part *record.Run) error {
+func copyPart(out *journal.Folder, run, part *record.Run) error {
 	type original struct {
 		turns   []fixtures.Turn
 		secrets *redact.Secrets
@@ -161,7 +161,7 @@ func copyPart(out *folder.Folder, run, part *record.Run) error {
 	for _, s := range maskPlan(part.Plan).Suites {
 		regraded[s.Name] = len(differingKeys(s.Settings, run.Suite(s.Name).Settings)) > 0
 	}
-	_, err := folder.Read(part.Dir, func(e folder.Entry) error {
+	_, err := journal.Read(part.Dir, func(e journal.Entry) error {
 		t, key, suite := e.Trial, caseKey{e.Trial.Suite, e.Trial.Case}, run.Suite(e.Trial.Suite)
 		if suite == nil {
 			return fmt.Errorf("%s is a trial of no suite in this run", t.Dir)

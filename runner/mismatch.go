@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

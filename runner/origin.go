@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"replaybench/fixtures"
-	"replaybench/internal/layout"
-	"replaybench/runner/internal/provider"
+	"replaybench/internal/disk/layout"
+	"replaybench/runner/internal/engine/provider"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 	"replaybench/suites"

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"time"
 
-	"replaybench/internal/lab"
 	"replaybench/internal/redact"
+	"replaybench/internal/workspace"
 	"replaybench/runner/internal/engine"
-	"replaybench/runner/internal/folder"
+	"replaybench/runner/internal/journal"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 	"replaybench/suites"
@@ -153,7 +153,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 }
 
 // save makes an ended trial durable.
-func save(ctx context.Context, out *folder.Folder, a attempt, secrets *redact.Secrets, r trial.Result) played {
+func save(ctx context.Context, out *journal.Folder, a attempt, secrets *redact.Secrets, r trial.Result) played {
 	switch interrupted := r.Err != nil && ctx.Err() != nil; {
 	case errors.Is(r.Err, trial.ErrUngraded):
 		return played{attempt: a, ungraded: true}
@@ -179,8 +179,8 @@ func save(ctx context.Context, out *folder.Folder, a attempt, secrets *redact.Se
 
 func cannotWrite(err error) string { return fmt.Sprintf("cannot write to the run folder (%v)", err) }
 
-func openLab(ctx context.Context, all []*suites.Suite, o Options) (*lab.Lab, error) {
-	config := lab.Config{Jobs: o.Jobs, Sandbox: o.Sandbox}
+func openLab(ctx context.Context, all []*suites.Suite, o Options) (*workspace.Lab, error) {
+	config := workspace.Config{Jobs: o.Jobs, Sandbox: o.Sandbox}
 	for _, dir := range []string{o.Out, o.BaselineFrom, runsDir} {
 		if dir != "" {
 			config.Private = append(config.Private, dir)
@@ -192,18 +192,18 @@ func openLab(ctx context.Context, all []*suites.Suite, o Options) (*lab.Lab, err
 			config.Private = append(config.Private, c.Dir)
 		}
 	}
-	return lab.Open(ctx, config)
+	return workspace.Open(ctx, config)
 }
 
 // warnUnfenced is for the runs that go on with no sandbox, since they call no model.
-func warnUnfenced(l *lab.Lab, o Options) {
+func warnUnfenced(l *workspace.Lab, o Options) {
 	if l.Sandbox.Missing() != nil {
 		o.Warn("there is no sandbox here, so the setup and checks of your suites run with all your rights")
 	}
 }
 
 // closeLab deletes the work trees. An interrupted run leaves what takes long to the next.
-func closeLab(ctx context.Context, l *lab.Lab, o Options) {
+func closeLab(ctx context.Context, l *workspace.Lab, o Options) {
 	closed := make(chan error, 1)
 	go func() { closed <- l.Close() }()
 	if err, _ := receive(ctx, closed); err != nil {

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"replaybench/internal/layout"
+	"replaybench/internal/disk/layout"
 	"replaybench/runner/internal/engine"
-	"replaybench/runner/internal/provider"
+	"replaybench/runner/internal/engine/provider"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 )

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"testing"
 
-	"replaybench/internal/verdict"
-	"replaybench/runner/internal/provider"
+	"replaybench/runner/internal/engine/provider"
+	"replaybench/runner/internal/verdict"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"replaybench/internal/layout"
+	"replaybench/internal/disk/layout"
 	"replaybench/internal/redact"
-	"replaybench/internal/words"
-	"replaybench/runner/internal/folder"
+	"replaybench/internal/text/words"
+	"replaybench/runner/internal/journal"
 	"replaybench/runner/record"
 )
 
@@ -37,7 +37,7 @@ func loadStored(p *plan, o Options) (*storedTrials, error) {
 	}
 	stored.dir, old.Plan = old.Dir, maskPlan(old.Plan)
 	arms := map[armKey][]record.Trial{}
-	if _, err := folder.Read(old.Dir, func(e folder.Entry) error {
+	if _, err := journal.Read(old.Dir, func(e journal.Entry) error {
 		if key := armOf(&e.Trial); e.Trial.Outcome != record.Error {
 			arms[key] = append(arms[key], e.Trial)
 		}
@@ -118,12 +118,12 @@ func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.R
 
 // copyInto adds the trials to a run, so that it stands alone. Once the run has
 // trials of its own they are paired, and its stored ones must not change.
-func (st *storedTrials) copyInto(out *folder.Folder, run *record.Run, copies map[caseKey]func() (*redact.Secrets, error)) error {
+func (st *storedTrials) copyInto(out *journal.Folder, run *record.Run, copies map[caseKey]func() (*redact.Secrets, error)) error {
 	if len(st.byDir) == 0 || slices.ContainsFunc(run.Trials, func(t record.Trial) bool { return t.StoredFrom == "" }) {
 		return nil
 	}
 	copied := index(run.Trials, func(t record.Trial) string { return t.Dir })
-	_, err := folder.Read(st.dir, func(e folder.Entry) error {
+	_, err := journal.Read(st.dir, func(e journal.Entry) error {
 		t, picked := st.byDir[e.Trial.Dir]
 		if _, present := copied[t.Dir]; !picked || present {
 			return nil
@@ -138,7 +138,7 @@ func (st *storedTrials) copyInto(out *folder.Folder, run *record.Run, copies map
 }
 
 // copyTrial adds t to a run, with the files of another run's entry.
-func copyTrial(out *folder.Folder, run *record.Run, t record.Trial, from folder.Entry, secrets *redact.Secrets) error {
+func copyTrial(out *journal.Folder, run *record.Run, t record.Trial, from journal.Entry, secrets *redact.Secrets) error {
 	files, err := from.Files()
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"replaybench/internal/redact"
-	"replaybench/runner/internal/selfcheck"
+	"replaybench/runner/internal/engine/selfcheck"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 	"replaybench/suites"

@@ -15,9 +15,9 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/disk"
-	"replaybench/internal/gitrepo"
-	"replaybench/internal/layout"
-	"replaybench/internal/patch"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 )
 
 // cases loads the fixtures that the file in dir names, and proves that each can
@@ -26,7 +26,7 @@ func (f *file) cases(dir string) (root string, cases []Case) {
 	if len(f.Fixtures) == 0 {
 		f.fail(at{"fixtures"}, "the suite lists no fixture; add \"fixtures: [../fixtures/*]\"")
 	}
-	repo, repoErr := gitrepo.Open(from(dir, f.Repo))
+	repo, repoErr := git.Open(from(dir, f.Repo))
 	if repoErr == nil {
 		root = repo.Root()
 	} else if f.Repo != "" {
@@ -113,13 +113,13 @@ func missingFixture(path, pattern string) string {
 
 // prove checks that the case's commit is here and that its diffs apply. It
 // spells out an abbreviated base.
-func prove(c Case, repo *gitrepo.Repo) error {
+func prove(c Case, repo *git.Repo) error {
 	if c.Base != "" {
 		commit, err := repo.Resolve(c.Base)
 		switch {
-		case errors.Is(err, gitrepo.ErrNoCommit) && repo.Shallow():
+		case errors.Is(err, git.ErrNoCommit) && repo.Shallow():
 			return fmt.Errorf("fixture %q starts at commit %.7s, which this shallow clone lacks; run \"git fetch --unshallow\" (in Actions, check out with fetch-depth: 0)", c.Name, c.Base)
-		case errors.Is(err, gitrepo.ErrNoCommit):
+		case errors.Is(err, git.ErrNoCommit):
 			return fmt.Errorf("fixture %q starts at commit %.7s, which %s lacks; run \"git fetch\", or set \"repo:\" to a clone that has it", c.Name, c.Base, repo.Root())
 		case err != nil:
 			return fmt.Errorf("fixture %q: %w", c.Name, err)

@@ -11,10 +11,10 @@ import (
 
 	"replaybench/compare"
 	"replaybench/internal/check"
-	"replaybench/internal/pathglob"
-	"replaybench/internal/resume"
+	"replaybench/internal/conversation"
+	"replaybench/internal/disk/strictyaml"
+	"replaybench/internal/git/pathglob"
 	"replaybench/internal/sandbox/mode"
-	"replaybench/internal/strictyaml"
 )
 
 const schema = "replaybench/suite/v1"
@@ -41,7 +41,7 @@ func defaultSettings() Settings {
 		Mode: Free,
 		Limits: Limits{
 			Steps: 100, TurnTimeout: Duration(15 * time.Minute), CheckTimeout: Duration(10 * time.Minute),
-			SetupTimeout: Duration(20 * time.Minute), Context: 60_000, Drift: resume.DriftBudget,
+			SetupTimeout: Duration(20 * time.Minute), Context: 60_000, Drift: conversation.DriftBudget,
 		},
 		Likeness: compare.DefaultLikeness(),
 	}

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
 )
 
 // ModelAt returns the first model that the suite's file named at a revision of
@@ -20,7 +20,7 @@ func (s *Suite) ModelAt(rev string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo, err := gitrepo.Open(dir)
+	repo, err := git.Open(dir)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"replaybench/internal/disk"
-	"replaybench/internal/layout"
+	"replaybench/internal/disk/layout"
 )
 
 // Load reads the suites in these files and folders. In a folder it reads each

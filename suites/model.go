@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // The engines.

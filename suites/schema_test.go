@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
-	"replaybench/internal/strictyaml"
-	"replaybench/internal/testenv"
+	"replaybench/internal/disk/strictyaml"
+	"replaybench/internal/testkit/testenv"
 )
 
 const schemaFile = "suite.schema.json"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/suites"
 )
 

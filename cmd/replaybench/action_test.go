@@ -12,9 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"replaybench/internal/scaffold"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/cmd/replaybench/internal/scaffold"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

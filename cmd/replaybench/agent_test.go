@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

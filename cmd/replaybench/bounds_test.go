@@ -16,8 +16,8 @@ import (
 	"unicode/utf16"
 
 	"replaybench/fixtures"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

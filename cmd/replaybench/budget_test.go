@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"testing"
 
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

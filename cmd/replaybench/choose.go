@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/suites"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"replaybench/internal/diffview"
+	"replaybench/internal/view/diff"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -27,9 +27,9 @@ The exit code is 0 whether or not they differ.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var sides [2]*diffview.Side
+			var sides [2]*diff.Side
 			for i, path := range args {
-				side, err := diffview.Open(path)
+				side, err := diff.Open(path)
 				if err != nil {
 					return err
 				}
@@ -39,9 +39,9 @@ The exit code is 0 whether or not they differ.`,
 				sides[i] = side
 			}
 			if !raw {
-				diffview.Mask(sides[:]...)
+				diff.Mask(sides[:]...)
 			}
-			diff, err := diffview.Compare(sides[0], sides[1])
+			diff, err := diff.Compare(sides[0], sides[1])
 			if err != nil {
 				return err
 			}

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"testing"
 
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 )
 
 // toolchains is a project with tests in three languages.

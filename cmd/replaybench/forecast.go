@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"text/tabwriter"
 
-	"replaybench/internal/inert"
-	"replaybench/internal/words"
+	"replaybench/internal/text/inert"
+	"replaybench/internal/text/words"
 	"replaybench/runner"
 )
 

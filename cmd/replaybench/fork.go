@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"replaybench/fixtures/formats"
-	"replaybench/internal/tree"
+	"replaybench/internal/view/tree"
 )
 
 func newForkCommand() *cobra.Command {

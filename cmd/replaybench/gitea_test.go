@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 const giteaSettings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true

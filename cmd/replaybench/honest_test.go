@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"replaybench/fixtures"
-	"replaybench/internal/scripted"
+	"replaybench/internal/testkit/scripted"
 	"replaybench/runner/record"
 )
 

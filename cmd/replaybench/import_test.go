@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"replaybench/internal/scripted"
-	"replaybench/internal/snapshot"
-	"replaybench/internal/testenv"
+	"replaybench/internal/importer/snapshot"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestAHookedClaudeCodeSessionImportsExactly(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 
 	"replaybench/internal/importer"
-	"replaybench/internal/inert"
-	"replaybench/internal/words"
+	"replaybench/internal/text/inert"
+	"replaybench/internal/text/words"
 )
 
 func writeImport(w io.Writer, report importer.Report) error {

@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"replaybench/cmd/replaybench/internal/scaffold"
 	"replaybench/internal/disk"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
 	"replaybench/internal/importer/setup"
-	"replaybench/internal/scaffold"
-	"replaybench/internal/snapshot"
+	"replaybench/internal/importer/snapshot"
 )
 
 func newInitCommand() *cobra.Command {
@@ -70,8 +70,8 @@ func exists(path string) bool {
 }
 
 func initRepository(out io.Writer, action string, hooks bool) error {
-	repo, err := gitrepo.Open(".")
-	if errors.Is(err, gitrepo.ErrNotRepository) {
+	repo, err := git.Open(".")
+	if errors.Is(err, git.ErrNotRepository) {
 		return fmt.Errorf("%w; run this in your project, or try \"replaybench init --demo\"", err)
 	} else if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"replaybench/internal/inert"
+	"replaybench/internal/text/inert"
 )
 
 // Exit codes. They are a contract with scripts and CI jobs.

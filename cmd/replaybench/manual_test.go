@@ -11,10 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"mvdan.cc/sh/v3/shell"
 
+	"replaybench/cmd/replaybench/internal/scaffold"
 	"replaybench/fixtures"
-	"replaybench/internal/scaffold"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/suites"
 )
 

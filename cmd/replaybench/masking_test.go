@@ -10,8 +10,8 @@ import (
 	"github.com/klauspost/compress/snappy"
 
 	"replaybench/fixtures"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"replaybench/fixtures"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
-	"replaybench/internal/testenv/browser"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
+	"replaybench/internal/testkit/testenv/browser"
 	"replaybench/runner/record"
 )
 

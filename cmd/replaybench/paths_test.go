@@ -8,8 +8,8 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"replaybench/internal/importer"
-	"replaybench/internal/inert"
-	"replaybench/internal/words"
+	"replaybench/internal/text/inert"
+	"replaybench/internal/text/words"
 	"replaybench/runner"
 	"replaybench/runner/record"
 )

@@ -13,9 +13,9 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/patch"
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/git/patch"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"replaybench/internal/github"
-	"replaybench/internal/inert"
+	"replaybench/cmd/replaybench/internal/github"
 	"replaybench/internal/redact"
+	"replaybench/internal/text/inert"
 	"replaybench/report"
 	"replaybench/runner/record"
 )

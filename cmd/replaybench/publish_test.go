@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestPublishToARealForge(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"replaybench/internal/strictyaml"
+	"replaybench/internal/disk/strictyaml"
 	"replaybench/report"
 	"replaybench/runner"
 	"replaybench/runner/record"

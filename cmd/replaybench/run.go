@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"replaybench/internal/inert"
+	"replaybench/internal/text/inert"
 	"replaybench/report"
 	"replaybench/runner"
 	"replaybench/runner/record"

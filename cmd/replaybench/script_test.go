@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files")

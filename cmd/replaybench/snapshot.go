@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"replaybench/internal/inert"
-	"replaybench/internal/snapshot"
+	"replaybench/internal/importer/snapshot"
+	"replaybench/internal/text/inert"
 )
 
 // snapshotDeadline is the longest that the hook keeps an agent waiting.

@@ -8,7 +8,7 @@ import (
 	"replaybench/fixtures/formats"
 	"replaybench/fixtures/session"
 	"replaybench/internal/redact"
-	"replaybench/internal/tree"
+	"replaybench/internal/view/tree"
 )
 
 func newTreeCommand() *cobra.Command {

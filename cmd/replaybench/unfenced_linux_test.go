@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"replaybench/fixtures"
-	"replaybench/internal/scripted"
+	"replaybench/internal/testkit/scripted"
 )
 
 // withoutSandbox makes the programs that the test starts see a machine with

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"replaybench/internal/inert"
-	"replaybench/internal/words"
+	"replaybench/internal/text/inert"
+	"replaybench/internal/text/words"
 	"replaybench/runner"
 )
 

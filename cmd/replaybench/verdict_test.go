@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"replaybench/internal/scripted"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 

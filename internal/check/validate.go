@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"replaybench/internal/pathglob"
+	"replaybench/internal/git/pathglob"
 )
 
 // Validate reports a check that could never run as meant.

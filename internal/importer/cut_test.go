@@ -8,7 +8,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestASessionIsCutAtCommitsAndKeepsItsContext(t *testing.T) {

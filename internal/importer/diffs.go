@@ -9,11 +9,11 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/disk"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/importer/scrub"
-	"replaybench/internal/layout"
-	"replaybench/internal/patch"
 	"replaybench/internal/redact"
 )
 

@@ -14,8 +14,8 @@ import (
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/importer/scrub"
 	"replaybench/internal/importer/setup"
-	"replaybench/internal/importer/shell"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
+	"replaybench/internal/toolcall/shell"
 )
 
 // A draft is a case whose checks are not yet tried. It holds nothing of the

@@ -10,8 +10,8 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/importer/checks"
-	"replaybench/internal/lab"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
+	"replaybench/internal/workspace"
 	"replaybench/suites"
 )
 
@@ -19,7 +19,7 @@ import (
 // most one case's work.
 func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 	var suite *suites.Suite
-	var bench *lab.Lab
+	var bench *workspace.Lab
 	if !j.NoVerify && len(drafts) > 0 {
 		if suite, err = j.suite(); err != nil {
 			return fmt.Errorf("%w\nimport tries checks with that suite's settings; mend it, or give --no-verify", err)
@@ -27,7 +27,7 @@ func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 		if bench, err = j.openLab(ctx, suite); err != nil {
 			return err
 		}
-		defer func(l *lab.Lab) { err = errors.Join(err, l.Close()) }(bench)
+		defer func(l *workspace.Lab) { err = errors.Join(err, l.Close()) }(bench)
 		if missing := bench.Sandbox.Missing(); missing != nil {
 			j.Warn(fmt.Sprintf("checks are kept untried, since %v; or give --sandbox off to try them with all your rights", missing))
 			bench = nil
@@ -49,8 +49,8 @@ func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 	return nil
 }
 
-func (j *job) openLab(ctx context.Context, suite *suites.Suite) (*lab.Lab, error) {
-	return lab.Open(ctx, lab.Config{
+func (j *job) openLab(ctx context.Context, suite *suites.Suite) (*workspace.Lab, error) {
+	return workspace.Open(ctx, workspace.Config{
 		Jobs: 1, Sandbox: cmp.Or(j.Sandbox, suite.Defaults.Sandbox), Repos: []string{j.history.Repo.Root()}, Readable: suite.ReadablePaths(),
 	})
 }
@@ -66,14 +66,14 @@ func (j *job) untried(d *draft) (o checks.Outcome) {
 }
 
 // try returns an error only if no further case could be tried either.
-func (j *job) try(ctx context.Context, d *draft, l *lab.Lab, suite *suites.Suite) (checks.Outcome, error) {
+func (j *job) try(ctx context.Context, d *draft, l *workspace.Lab, suite *suites.Suite) (checks.Outcome, error) {
 	settings := suite.Settings
 	if settings.Setup == nil {
 		settings.Setup = d.setup
 	}
 	trial := checks.Trial{
 		Lab: l, Final: d.fixture.Final.Diff, Terms: d.terms,
-		Recipe: lab.Recipe{Repo: j.history.Repo.Root(), Base: d.fixture.Base, Start: d.fixture.Start.Diff, Settings: settings},
+		Recipe: workspace.Recipe{Repo: j.history.Repo.Root(), Base: d.fixture.Base, Start: d.fixture.Start.Diff, Settings: settings},
 	}
 	var outcome checks.Outcome
 	var err error
@@ -92,7 +92,7 @@ func (j *job) try(ctx context.Context, d *draft, l *lab.Lab, suite *suites.Suite
 	switch {
 	case ctx.Err() != nil:
 		return outcome, ctx.Err()
-	case errors.Is(err, lab.ErrDiskFull):
+	case errors.Is(err, workspace.ErrDiskFull):
 		return outcome, err
 	case err != nil:
 		outcome.Notes = append(outcome.Notes, fmt.Sprintf(`checks are kept untried (%v); once a suite has a setup that works, "replaybench validate" tries them`, err))

@@ -13,7 +13,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 // recordedRoot is where the stories' sessions say that they ran.

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 
 	"replaybench/fixtures"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/rebuild"
 )
@@ -109,8 +109,8 @@ func Import(ctx context.Context, o Options) (Report, error) {
 }
 
 func newJob(o Options) (*job, error) {
-	repo, err := gitrepo.Open(cmp.Or(o.Repo, "."))
-	if errors.Is(err, gitrepo.ErrNotRepository) {
+	repo, err := git.Open(cmp.Or(o.Repo, "."))
+	if errors.Is(err, git.ErrNotRepository) {
 		return nil, fmt.Errorf("%w; run this in a clone of the repository that the sessions worked on, or name one with --repo", err)
 	} else if err != nil {
 		return nil, err

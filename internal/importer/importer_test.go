@@ -11,8 +11,8 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/snapshot"
-	"replaybench/internal/testenv"
+	"replaybench/internal/importer/snapshot"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestPlantedSecretsReachNoFile(t *testing.T) {

@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	"replaybench/fixtures/formats"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/logs"
-	"replaybench/internal/patch"
 	"replaybench/internal/sandbox/mode"
 )
 
 // readFlags checks what the user gave, ahead of any work.
-func (j *job) readFlags(repo *gitrepo.Repo) (err error) {
+func (j *job) readFlags(repo *git.Repo) (err error) {
 	if j.PerSession < 0 {
 		return errors.New("--per-session must not be negative; 0 takes every case")
 	}

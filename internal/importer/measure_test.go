@@ -11,11 +11,11 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/formats"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/patch"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 // These tests measure the importer on a public repository that publishes its
@@ -28,7 +28,7 @@ func publicClone(t *testing.T) *history.History {
 	if dir == "" {
 		t.Skip("needs REPLAYBENCH_TEST_CLONE")
 	}
-	repo, err := gitrepo.Open(dir)
+	repo, err := git.Open(dir)
 	must(t, err)
 	h, err := history.Load(repo)
 	must(t, err)

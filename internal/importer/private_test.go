@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 // No rule takes this for a secret, so only leaving its file out can keep it private.

@@ -13,9 +13,9 @@ import (
 	"replaybench/fixtures/session"
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/importer/scrub"
+	"replaybench/internal/importer/snapshot"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/snapshot"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // A recording is a session that is being imported.

@@ -9,7 +9,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"replaybench/internal/disk"
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
 )
 
 // LearnDiff returns s together with the secrets in the content of a git patch.

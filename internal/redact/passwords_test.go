@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 // In each form, % stands for the password.

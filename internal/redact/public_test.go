@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"replaybench/fixtures/formats"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 // The published sessions are full of code, hashes and ids. They hold no credential

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/patch"
-	"replaybench/internal/testenv"
+	"replaybench/internal/git/patch"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestSecretsOfTheEnvironmentAreRemoved(t *testing.T) {

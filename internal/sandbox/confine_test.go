@@ -12,7 +12,7 @@ import (
 
 	"replaybench/internal/sandbox"
 	"replaybench/internal/sandbox/sandboxtest"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestSecretsAndAnswersCannotBeRead(t *testing.T) {

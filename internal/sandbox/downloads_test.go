@@ -22,7 +22,7 @@ import (
 
 	"replaybench/internal/sandbox"
 	"replaybench/internal/sandbox/sandboxtest"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 // registry serves one package, dep, to the Go, npm, pip and cargo clients.

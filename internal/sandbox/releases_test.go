@@ -3,7 +3,7 @@ package sandbox_test
 import (
 	"testing"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestACachedReleaseOfTheProjectIsHidden(t *testing.T) {

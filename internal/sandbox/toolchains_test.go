@@ -10,7 +10,7 @@ import (
 
 	"replaybench/internal/sandbox"
 	"replaybench/internal/sandbox/sandboxtest"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 const loopbackTest = `package m

@@ -14,7 +14,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/disk"
-	"replaybench/internal/layout"
+	"replaybench/internal/disk/layout"
 )
 
 // Open reads the run in a folder. If the folder holds none, the error matches

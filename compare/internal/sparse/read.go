@@ -8,7 +8,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
 )
 
 // A Diff is a parsed patch.

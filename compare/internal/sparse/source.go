@@ -7,7 +7,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
 )
 
 // A source is what is known of one starting file.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/linediff"
-	"replaybench/internal/patch"
+	"replaybench/internal/git/linediff"
+	"replaybench/internal/git/patch"
 )
 
 // A File is what the diffs show of one file.

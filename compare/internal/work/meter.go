@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"replaybench/compare/internal/sparse"
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
 )
 
 // A Meter measures work. Only work from one Meter can be compared.

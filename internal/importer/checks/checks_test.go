@@ -5,17 +5,17 @@ import (
 	"strings"
 	"testing"
 
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/importer/shell"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/patch"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
+	"replaybench/internal/toolcall/shell"
 )
 
 func TestMine(t *testing.T) {
 	dir, commit := testenv.Repo(t, map[string]string{"go.mod": "", "a/a.go": "", "b/b.go": "", "web/package.json": "", "tests/test_x.py": "", "test.sh": "", "other/x": ""})
-	repo, _ := gitrepo.Open(dir)
+	repo, _ := git.Open(dir)
 	h, err := history.Load(repo)
 	if err != nil {
 		t.Fatal(err)

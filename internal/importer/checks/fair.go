@@ -8,8 +8,8 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/check"
-	"replaybench/internal/patch"
-	"replaybench/internal/pathglob"
+	"replaybench/internal/git/patch"
+	"replaybench/internal/git/pathglob"
 )
 
 // Terms keep a check from failing a right answer that chose other names.

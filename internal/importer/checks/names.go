@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"replaybench/internal/check"
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
 )
 
 var (

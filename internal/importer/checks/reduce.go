@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"replaybench/internal/importer/shell"
+	"replaybench/internal/toolcall/shell"
 )
 
 // A bare command is a build or a test, less all that picks single tests, shapes

@@ -8,14 +8,14 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/check"
-	"replaybench/internal/lab"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
+	"replaybench/internal/workspace"
 )
 
 // A Trial tries checks on one case's starting files and on its result.
 type Trial struct {
-	Lab    *lab.Lab
-	Recipe lab.Recipe
+	Lab    *workspace.Lab
+	Recipe workspace.Recipe
 	// Final leads from the starting files to the result.
 	Final []byte
 	Terms Terms
@@ -125,7 +125,7 @@ func (t Trial) run(ctx context.Context, c fixtures.Check, files []byte) (check.R
 		return check.Result{}, err
 	}
 	defer bench.Release()
-	result, err := bench.Check(ctx, c, lab.Subject{Files: files, Tests: t.Final, Trusted: true})
+	result, err := bench.Check(ctx, c, workspace.Subject{Files: files, Tests: t.Final, Trusted: true})
 	if err != nil {
 		return result, err
 	}

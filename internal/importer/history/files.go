@@ -9,22 +9,22 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"replaybench/internal/gitrepo"
-	"replaybench/internal/patch"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 )
 
 // cache keeps what nearby commits share.
 type cache struct {
-	tops    map[string]gitrepo.Entry
-	folders map[plumbing.Hash]map[string]gitrepo.Entry
-	files   map[gitrepo.Entry]*patch.File
+	tops    map[string]git.Entry
+	folders map[plumbing.Hash]map[string]git.Entry
+	files   map[git.Entry]*patch.File
 	err     error
 }
 
 // Forget frees the files read so far, and clears Err.
 func (h *History) Forget() {
 	h.cache = cache{
-		tops: map[string]gitrepo.Entry{"": {}}, folders: map[plumbing.Hash]map[string]gitrepo.Entry{}, files: map[gitrepo.Entry]*patch.File{},
+		tops: map[string]git.Entry{"": {}}, folders: map[plumbing.Hash]map[string]git.Entry{}, files: map[git.Entry]*patch.File{},
 	}
 }
 
@@ -36,7 +36,7 @@ func (h *History) Err() (err error) {
 
 // Entry returns the file or folder at a path in a commit, or the zero Entry.
 // Two results are equal exactly when their modes and contents are.
-func (h *History) Entry(commit, name string) gitrepo.Entry {
+func (h *History) Entry(commit, name string) git.Entry {
 	at := h.top(commit)
 	for part := range strings.SplitSeq(name, "/") {
 		at = h.list(at)[part]
@@ -48,11 +48,11 @@ func (h *History) Entry(commit, name string) gitrepo.Entry {
 // pointer, so the file must not be changed.
 func (h *History) File(commit, name string) *patch.File {
 	entry := h.Entry(commit, name)
-	if entry.Mode == 0 || entry.Mode == gitrepo.Folder {
+	if entry.Mode == 0 || entry.Mode == git.Folder {
 		return nil
 	}
 	if h.files[entry] == nil {
-		var objects map[plumbing.Hash]gitrepo.Object
+		var objects map[plumbing.Hash]git.Object
 		if entry.Mode != patch.Submodule {
 			var err error
 			if objects, err = h.Repo.Objects([]plumbing.Hash{entry.ID}); err != nil {
@@ -68,16 +68,16 @@ func (h *History) File(commit, name string) *patch.File {
 // Changed returns the sorted paths of the files that differ between two commits.
 func (h *History) Changed(from, to string) []string {
 	var paths []string
-	var walk func(dir string, a, b gitrepo.Entry)
-	walk = func(dir string, a, b gitrepo.Entry) {
+	var walk func(dir string, a, b git.Entry)
+	walk = func(dir string, a, b git.Entry) {
 		if a == b {
 			return
 		}
-		if a.Mode != 0 && a.Mode != gitrepo.Folder || b.Mode != 0 && b.Mode != gitrepo.Folder {
+		if a.Mode != 0 && a.Mode != git.Folder || b.Mode != 0 && b.Mode != git.Folder {
 			paths = append(paths, dir)
 		}
 		left, right := h.list(a), h.list(b)
-		names := map[string]gitrepo.Entry{}
+		names := map[string]git.Entry{}
 		maps.Copy(names, left)
 		maps.Copy(names, right)
 		for name := range names {
@@ -89,21 +89,21 @@ func (h *History) Changed(from, to string) []string {
 	return paths
 }
 
-func (h *History) top(commit string) gitrepo.Entry {
+func (h *History) top(commit string) git.Entry {
 	top, known := h.tops[commit]
 	if !known {
 		var err error
 		if top, err = h.Repo.Top(commit); err != nil {
 			h.err = cmp.Or(h.err, err)
-			return gitrepo.Entry{}
+			return git.Entry{}
 		}
 		h.tops[commit] = top
 	}
 	return top
 }
 
-func (h *History) list(folder gitrepo.Entry) map[string]gitrepo.Entry {
-	if folder.Mode != gitrepo.Folder {
+func (h *History) list(folder git.Entry) map[string]git.Entry {
+	if folder.Mode != git.Folder {
 		return nil
 	}
 	if h.folders[folder.ID] == nil {
@@ -112,9 +112,9 @@ func (h *History) list(folder gitrepo.Entry) map[string]gitrepo.Entry {
 			h.err = cmp.Or(h.err, err)
 			return nil
 		}
-		h.folders[folder.ID] = make(map[string]gitrepo.Entry, len(entries))
+		h.folders[folder.ID] = make(map[string]git.Entry, len(entries))
 		for _, e := range entries {
-			h.folders[folder.ID][e.Path] = gitrepo.Entry{Mode: e.Mode, ID: e.ID}
+			h.folders[folder.ID][e.Path] = git.Entry{Mode: e.Mode, ID: e.ID}
 		}
 	}
 	return h.folders[folder.ID]

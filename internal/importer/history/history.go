@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/gitignore"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/gitignore"
 )
 
 // mostCommits bounds time and memory in a very old repository.
@@ -19,13 +19,13 @@ const mostCommits = 200_000
 // Its methods return no error. An object that cannot be read counts as absent,
 // and Err reports it afterwards.
 type History struct {
-	Repo *gitrepo.Repo
+	Repo *git.Repo
 	// Commits holds those that share history with the default branch, newest first.
-	Commits []*gitrepo.Commit
+	Commits []*git.Commit
 	// Tip is the newest commit of the default branch, or "" if there is none.
 	Tip string
 
-	byID map[string]*gitrepo.Commit
+	byID map[string]*git.Commit
 	// anchors gives each commit's newest ancestor on the default branch.
 	anchors map[string]string
 	// ignoredHere holds the ignore rules of the checkout and of its user.
@@ -36,15 +36,15 @@ type History struct {
 var stashSubject = regexp.MustCompile(`^(?:WIP on|On|index on|untracked files on) [^ :]+: `)
 
 // Load reads the commits of all refs and reflogs.
-func Load(repo *gitrepo.Repo) (*History, error) {
+func Load(repo *git.Repo) (*History, error) {
 	log, err := repo.Log(mostCommits)
 	if err != nil {
 		return nil, err
 	}
-	h := &History{Repo: repo, byID: map[string]*gitrepo.Commit{}, anchors: map[string]string{}}
+	h := &History{Repo: repo, byID: map[string]*git.Commit{}, anchors: map[string]string{}}
 	h.ignoredHere = gitignore.New(func(path string) ([]byte, error) { return repo.IgnoreRules(path), nil })
 	h.Forget()
-	for _, name := range gitrepo.DefaultBranches {
+	for _, name := range git.DefaultBranches {
 		if h.Tip, _ = repo.Resolve(name); h.Tip != "" {
 			h.anchors[h.Tip] = h.Tip
 			break
@@ -76,19 +76,19 @@ func Load(repo *gitrepo.Repo) (*History, error) {
 }
 
 // Commit returns the commit that a full or abbreviated id names, or nil.
-func (h *History) Commit(id string) *gitrepo.Commit {
+func (h *History) Commit(id string) *git.Commit {
 	const shortest, full = 7, 40
 	if len(id) < shortest || len(id) == full {
 		return h.byID[id]
 	}
-	if i := slices.IndexFunc(h.Commits, func(c *gitrepo.Commit) bool { return strings.HasPrefix(c.ID, id) }); i >= 0 {
+	if i := slices.IndexFunc(h.Commits, func(c *git.Commit) bool { return strings.HasPrefix(c.ID, id) }); i >= 0 {
 		return h.Commits[i]
 	}
 	return nil
 }
 
 // Parent returns a commit's first parent, or "" for the empty tree.
-func Parent(c *gitrepo.Commit) string {
+func Parent(c *git.Commit) string {
 	if len(c.Parents) == 0 {
 		return ""
 	}
@@ -101,7 +101,7 @@ func (h *History) Anchor(id string) string { return h.anchors[id] }
 
 // Newest follows first parents from tip, and returns the first commit that is
 // wanted, or "".
-func (h *History) Newest(tip string, wanted func(*gitrepo.Commit) bool) string {
+func (h *History) Newest(tip string, wanted func(*git.Commit) bool) string {
 	for c := h.byID[tip]; c != nil; c = h.byID[Parent(c)] {
 		if wanted(c) {
 			return c.ID

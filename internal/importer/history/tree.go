@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/gitignore"
-	"replaybench/internal/gitrepo"
-	"replaybench/internal/patch"
+	"replaybench/internal/git"
+	"replaybench/internal/git/gitignore"
+	"replaybench/internal/git/patch"
 )
 
 // A Tree is a commit's files with changes laid over them.
@@ -107,5 +107,5 @@ func (t *Tree) HasFolder(name string) bool {
 			return true
 		}
 	}
-	return name == "." || t.history.Entry(t.Commit, name).Mode == gitrepo.Folder
+	return name == "." || t.history.Entry(t.Commit, name).Mode == git.Folder
 }

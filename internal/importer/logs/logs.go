@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"replaybench/fixtures/formats"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
 )
 
 // UsualFolders returns where Claude Code, Codex, Gemini CLI and pi keep sessions.
@@ -40,7 +40,7 @@ func UsualFolders() []string {
 
 // Of returns the logs in the usual folders that were recorded in one of a
 // repository's work trees, or in another clone of its origin.
-func Of(repo *gitrepo.Repo) (paths []string) {
+func Of(repo *git.Repo) (paths []string) {
 	o := owner{roots: repo.WorkTrees(), origin: project(repo.Origin())}
 	for _, dir := range UsualFolders() {
 		found, _ := Under(dir) // Most people have only one agent.
@@ -119,7 +119,7 @@ func (o owner) holds(dir string) bool {
 		return false
 	}
 	// A repository inside ours, such as a submodule, has sessions of its own.
-	if repo, err := gitrepo.Open(dir); err == nil {
+	if repo, err := git.Open(dir); err == nil {
 		return slices.Contains(o.roots, repo.Root())
 	}
 	return slices.ContainsFunc(o.roots, func(root string) bool { return strings.HasPrefix(dir, root+"/") })

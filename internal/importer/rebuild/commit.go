@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/importer/shell"
 	"replaybench/internal/importer/trace"
+	"replaybench/internal/toolcall/shell"
 )
 
 const (
@@ -48,8 +48,8 @@ func (b *builder) landing(first, last int) *landing {
 	if turn := b.nextChange(last); turn > 0 {
 		deadline, _ = b.span(turn, turn)
 	}
-	late := func(c *gitrepo.Commit) bool { return !end.IsZero() && c.Committed.After(deadline.Add(slack)) }
-	var best *gitrepo.Commit
+	late := func(c *git.Commit) bool { return !end.IsZero() && c.Committed.After(deadline.Add(slack)) }
+	var best *git.Commit
 	var most int
 	// The turn may go on after its commit, as with a scratch file for a pull request.
 	since, _ := b.span(max(first, b.lastChanging(last)), last)
@@ -90,7 +90,7 @@ func (b *builder) lastChanging(turn int) int {
 }
 
 // holdsLater reports whether a commit also holds the work of a later turn.
-func (b *builder) holdsLater(c *gitrepo.Commit, turn int) bool {
+func (b *builder) holdsLater(c *git.Commit, turn int) bool {
 	for turn = b.nextChange(turn); turn > 0 && !b.trace.Turn(turn).Start.Truncate(time.Second).After(c.Committed); turn = b.nextChange(turn) {
 		w := workOf(b.trace.Turn(turn).Steps)
 		begin, _ := b.span(turn, turn)
@@ -103,7 +103,7 @@ func (b *builder) holdsLater(c *gitrepo.Commit, turn int) bool {
 
 // carriesWrites reports whether a commit takes up work that only the shell did.
 // No lines tell that, so it must be made by the agent, or soon after its turn.
-func (b *builder) carriesWrites(c *gitrepo.Commit, w work, last int) bool {
+func (b *builder) carriesWrites(c *git.Commit, w work, last int) bool {
 	if len(c.Parents) > 1 || !b.hasWrites(c, w) {
 		return false
 	}
@@ -111,7 +111,7 @@ func (b *builder) carriesWrites(c *gitrepo.Commit, w work, last int) bool {
 }
 
 // byAgent reports whether a commit was made during a turn that ran "git commit".
-func (b *builder) byAgent(c *gitrepo.Commit) bool {
+func (b *builder) byAgent(c *git.Commit) bool {
 	return slices.ContainsFunc(b.trace.Turns, func(t trace.Turn) bool {
 		return t.Has(shell.Commits) && !c.Authored.Before(t.Start.Add(-slack)) && c.Authored.Before(t.End.Add(slack))
 	})
@@ -119,7 +119,7 @@ func (b *builder) byAgent(c *gitrepo.Commit) bool {
 
 // committedBetween returns, oldest first, the commits that were begun by the
 // deadline and finished after since. With no times it returns the newest.
-func (b *builder) committedBetween(since, deadline time.Time) (commits []*gitrepo.Commit) {
+func (b *builder) committedBetween(since, deadline time.Time) (commits []*git.Commit) {
 	if since.IsZero() {
 		commits = slices.Clone(b.history.Commits[:min(len(b.history.Commits), mostCandidates)])
 		slices.Reverse(commits)

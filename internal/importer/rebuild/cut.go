@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"replaybench/internal/importer/shell"
 	"replaybench/internal/importer/trace"
+	"replaybench/internal/toolcall/shell"
 )
 
 // Cut divides a session at its commits and branch moves. Each segment starts and

@@ -9,7 +9,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // infer works a draft's files out from the session and the history.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/edits"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/trace"
+	"replaybench/internal/toolcall/edits"
 )
 
 // mend gives a draft's start the uncommitted content that its records prove: a

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"replaybench/fixtures"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/patch"
 )
 
 // midway returns the files after a turn that is not the last. A file that no

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"replaybench/internal/importer/shell"
+	"replaybench/internal/toolcall/shell"
 )
 
 // pointsOutside matches a prompt that sends the agent to fetch its task.

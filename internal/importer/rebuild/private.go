@@ -9,7 +9,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 )
 
 // withoutPrivate takes out of a segment the files that lay in the user's checkout

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/edits"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/importer/shell"
 	"replaybench/internal/importer/trace"
+	"replaybench/internal/toolcall/edits"
+	"replaybench/internal/toolcall/shell"
 )
 
 // A redo is a segment's steps done again on some starting files, with what that

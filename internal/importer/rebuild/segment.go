@@ -8,11 +8,11 @@ package rebuild
 
 import (
 	"replaybench/fixtures"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/snapshot"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/patch"
-	"replaybench/internal/snapshot"
 )
 
 // Turns is a range of turns, both ends included.
@@ -66,13 +66,13 @@ type builder struct {
 	// These remember what is asked again for each candidate.
 	gofmts   map[string]string
 	squeezed map[*patch.File]string
-	changes  map[*gitrepo.Commit][]string
+	changes  map[*git.Commit][]string
 }
 
 func newBuilder(s Source) *builder {
 	return &builder{
 		history: s.History, trace: s.Trace, shots: matchShots(s),
-		gofmts: map[string]string{}, squeezed: map[*patch.File]string{}, changes: map[*gitrepo.Commit][]string{},
+		gofmts: map[string]string{}, squeezed: map[*patch.File]string{}, changes: map[*git.Commit][]string{},
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/importer/shell"
+	"replaybench/internal/importer/snapshot"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/snapshot"
+	"replaybench/internal/toolcall/shell"
 )
 
 // shots are the files at the two ends of a turn.

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/importer/shell"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/patch"
+	"replaybench/internal/toolcall/shell"
 )
 
 // candidates returns the trees that a draft may start from, in the order that
 // settles a tie on content.
 func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 	begin, _ := b.span(d.First, d.Last)
-	existed := func(c *gitrepo.Commit) bool { return begin.IsZero() || c.Committed.Before(begin.Add(slack)) }
+	existed := func(c *git.Commit) bool { return begin.IsZero() || c.Committed.Before(begin.Add(slack)) }
 	add := func(ids ...string) {
 		for _, id := range ids {
 			if c := b.history.Commit(id); c != nil && existed(c) && (d.landing == nil || c.ID != d.landing.to) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
+	"replaybench/internal/git/linediff"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/linediff"
-	"replaybench/internal/patch"
 )
 
 // censored stands in a published log for whatever looked like a secret.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/patch"
 )
 
 // A work is the net effect of some steps, told without knowing the files that
@@ -106,15 +106,15 @@ func (b *builder) squeezedFile(file *patch.File) string {
 }
 
 // touches reports whether a commit changes a file that the work changed.
-func (b *builder) touches(c *gitrepo.Commit, w work) bool {
+func (b *builder) touches(c *git.Commit, w work) bool {
 	return slices.ContainsFunc(b.changedBy(c), func(path string) bool { return w.lines[path] != nil || w.deleted[path] }) || b.hasWrites(c, w)
 }
 
-func (b *builder) hasWrites(c *gitrepo.Commit, w work) bool {
+func (b *builder) hasWrites(c *git.Commit, w work) bool {
 	return slices.ContainsFunc(b.changedBy(c), func(path string) bool { return touchedBy(w.writes, path) })
 }
 
-func (b *builder) changedBy(c *gitrepo.Commit) []string {
+func (b *builder) changedBy(c *git.Commit) []string {
 	if _, known := b.changes[c]; !known {
 		b.changes[c] = b.history.Changed(history.Parent(c), c.ID)
 	}
@@ -122,7 +122,7 @@ func (b *builder) changedBy(c *gitrepo.Commit) []string {
 }
 
 // advances reports whether a commit holds more of the work than its parent.
-func (b *builder) advances(c *gitrepo.Commit, w work) bool {
+func (b *builder) advances(c *git.Commit, w work) bool {
 	return len(c.Parents) < 2 && b.touches(c, w) && b.holding(w, c.ID).sum() > b.holding(w, history.Parent(c)).sum()
 }
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 func TestGuess(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/gitrepo"
+	"replaybench/internal/git"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/importer/shell"
-	"replaybench/internal/patch"
+	"replaybench/internal/toolcall/shell"
 )
 
 // unknownDir stands for the folder of a session that records none.
@@ -30,7 +30,7 @@ type place struct {
 func placeOf(calls []call, dir string, h *history.History) place {
 	p := place{root: path.Clean(dir), then: h.Tree(h.Tip)}
 	if len(calls) > 0 {
-		if i := slices.IndexFunc(h.Commits, func(c *gitrepo.Commit) bool { return c.Committed.Before(calls[0].time) }); i >= 0 {
+		if i := slices.IndexFunc(h.Commits, func(c *git.Commit) bool { return c.Committed.Before(calls[0].time) }); i >= 0 {
 			p.then = h.Tree(h.Commits[i].ID)
 		}
 	}

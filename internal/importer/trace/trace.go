@@ -12,7 +12,7 @@ import (
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/importer/history"
-	"replaybench/internal/importer/shell"
+	"replaybench/internal/toolcall/shell"
 )
 
 // A Trace is a session's turns as steps.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"replaybench/internal/sandbox"
-	"replaybench/internal/testenv"
+	"replaybench/internal/testkit/testenv"
 )
 
 // Scrub replaces the test's environment with one that has a new HOME, and

@@ -6,7 +6,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/resume"
+	"replaybench/internal/conversation"
 	"replaybench/internal/sandbox"
 )
 
@@ -37,7 +37,7 @@ type Agent interface {
 	Status() Status
 	// Context returns the standing context that the runner is to keep the model
 	// up to date with. An agent that reads its own returns nil.
-	Context() []resume.Section
+	Context() []conversation.Section
 	// Send runs a turn to its end, and returns once the agent's processes have
 	// stopped touching the files. A *Failure is the model's doing. Any other
 	// error is not, and is never scored.
@@ -68,7 +68,7 @@ type Turn struct {
 	Text   string
 	Images []session.Image
 	// Context is the standing context of a fresh conversation.
-	Context []resume.Section
+	Context []conversation.Section
 	// Clock is the turn's time limit, which ends Send's context.
 	Clock *Clock
 	// Emit records replies, calls, results, sub-agents and usage as they happen.

@@ -8,8 +8,8 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/check"
-	"replaybench/internal/lab"
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
+	"replaybench/internal/workspace"
 	"replaybench/suites"
 )
 
@@ -101,6 +101,6 @@ func (c *Case) spans() (spans []leg) {
 	return spans
 }
 
-func (c *Case) recipe(overlay map[string]string) lab.Recipe {
-	return lab.Recipe{Repo: c.suite.Repo, Base: c.fixture.Base, Start: c.fixture.Start.Diff, Settings: c.suite.Settings, Overlay: overlay}
+func (c *Case) recipe(overlay map[string]string) workspace.Recipe {
+	return workspace.Recipe{Repo: c.suite.Repo, Base: c.fixture.Base, Start: c.fixture.Start.Diff, Settings: c.suite.Settings, Overlay: overlay}
 }

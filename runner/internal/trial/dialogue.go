@@ -8,7 +8,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/resume"
+	"replaybench/internal/conversation"
 	"replaybench/runner/internal/engine"
 	"replaybench/suites"
 )
@@ -20,17 +20,17 @@ type dialogue struct {
 	limits  suites.Limits
 	history *history
 	answer  answer
-	state   resume.State
+	state   conversation.State
 	// previous is the recorded turn that was sent last, or nil.
 	previous *fixtures.Turn
 }
 
 // send runs one recorded turn, and gives emit the prompt and all that follows.
-func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(session.Event)) (resume.Path, error) {
+func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(session.Event)) (conversation.Path, error) {
 	turn := d.describe(recorded)
 	standing := d.agent.Context()
 	if recorded.Speaker != "" {
-		standing = append(standing, resume.Section{Name: "user", Value: recorded.Speaker})
+		standing = append(standing, conversation.Section{Name: "user", Value: recorded.Speaker})
 	}
 	emit(session.Event{Kind: session.KindPrompt, Text: d.history.prompt(), Speaker: recorded.Speaker})
 
@@ -43,20 +43,20 @@ func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(
 		produced = produced || e.Kind == session.KindReply || e.Kind == session.KindCall
 		emit(e)
 	}}
-	attempt := func(path resume.Path, unseen []resume.Message) error {
-		if request.Fresh = path != resume.Resume; request.Fresh {
+	attempt := func(path conversation.Path, unseen []conversation.Message) error {
+		if request.Fresh = path != conversation.Resume; request.Fresh {
 			request.Text = d.history.freshPrompt(d.limits.Context)
 		} else {
-			request.Text = resume.Prompt(d.history.prompt(), unseen, d.state, standing)
+			request.Text = conversation.Prompt(d.history.prompt(), unseen, d.state, standing)
 		}
 		return d.timed(ctx, request)
 	}
 
-	path, unseen := resume.Decide(turn)
+	path, unseen := conversation.Decide(turn)
 	err := attempt(path, unseen)
-	if path == resume.Resume && !produced && worthResending(ctx, err) {
-		if errors.Is(err, engine.ErrLostConversation) || resume.IsFailure(err.Error()) {
-			path, d.state = resume.ResumeFailed, resume.State{}
+	if path == conversation.Resume && !produced && worthResending(ctx, err) {
+		if errors.Is(err, engine.ErrLostConversation) || conversation.IsFailure(err.Error()) {
+			path, d.state = conversation.ResumeFailed, conversation.State{}
 		} else {
 			// An outage cut the turn off. Sending it again saves the turns already paid for.
 			d.state = d.state.CutOff(standing)
@@ -73,10 +73,10 @@ func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(
 }
 
 // describe adds a recorded turn to the history, and returns what the rules weigh.
-func (d *dialogue) describe(recorded *fixtures.Turn) resume.Turn {
+func (d *dialogue) describe(recorded *fixtures.Turn) conversation.Turn {
 	status := d.agent.Status()
-	turn := resume.Turn{
-		Enabled: d.previous != nil, State: d.state, Speaker: resume.Hash(recorded.Speaker), Budget: d.limits.Drift,
+	turn := conversation.Turn{
+		Enabled: d.previous != nil, State: d.state, Speaker: conversation.Hash(recorded.Speaker), Budget: d.limits.Drift,
 		Account: status.Account, Running: status.Running, HasTranscript: func() bool { return !status.TranscriptLost },
 	}
 	if d.previous != nil {

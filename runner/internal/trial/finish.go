@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/layout"
+	"replaybench/internal/disk/layout"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

@@ -8,7 +8,7 @@ import (
 
 	"replaybench/compare"
 	"replaybench/fixtures"
-	"replaybench/internal/words"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
-	"replaybench/internal/resume"
+	"replaybench/internal/conversation"
 )
 
 // A history is the conversation as text, which is all that a new conversation
 // is told of what went before.
 type history struct {
-	messages []resume.Message
+	messages []conversation.Message
 	// summary stands for what the recording compacted before the replay began.
 	summary string
 	added   int
@@ -51,12 +51,12 @@ func recordedHistory(s *session.Session, turnID string) *history {
 // add appends a prompt, reply or aside.
 func (h *history) add(e session.Event) {
 	h.added++
-	m := resume.Message{ID: strconv.Itoa(h.added), Role: resume.User, Blocks: []resume.Block{{Type: resume.Text, Text: h.localize(e.Text)}}}
+	m := conversation.Message{ID: strconv.Itoa(h.added), Role: conversation.User, Blocks: []conversation.Block{{Type: conversation.Text, Text: h.localize(e.Text)}}}
 	switch {
 	case e.Kind == session.KindReply:
-		m.Role = resume.Assistant
+		m.Role = conversation.Assistant
 	case e.Kind == session.KindAside && e.Speaker != "":
-		m.Blocks[0].Type, m.Blocks[0].Label = resume.Context, e.Speaker
+		m.Blocks[0].Type, m.Blocks[0].Label = conversation.Context, e.Speaker
 	}
 	h.messages = append(h.messages, m)
 }
@@ -72,7 +72,7 @@ func (h *history) follow(between []session.Event, answer answer) (reset bool) {
 		case session.KindReset:
 			h.messages, h.summary, reset = nil, "", true
 		case session.KindCompaction:
-			h.messages = append(h.messages, resume.Message{Blocks: []resume.Block{{Type: resume.Summary, Compacted: e.Seq}}})
+			h.messages = append(h.messages, conversation.Message{Blocks: []conversation.Block{{Type: conversation.Summary, Compacted: e.Seq}}})
 		case session.KindRewind:
 			// What was taken back is not in the fixture, but the engine's mark is void.
 			for i := range h.messages {
@@ -93,17 +93,17 @@ func (h *history) freshPrompt(limit int) string {
 	summary := ""
 	if h.summary != "" {
 		summary = "Summary of the conversation's start: " + shorten(h.summary, limit/2)
-		limit -= resume.Units(summary)
+		limit -= conversation.Units(summary)
 	}
 	for _, m := range slices.Backward(h.messages[:len(h.messages)-1]) {
 		text := m.Render()
 		if len(parts) == 0 {
 			text = shorten(text, limit)
-		} else if resume.Units(text) > limit {
+		} else if conversation.Units(text) > limit {
 			parts = append(parts, "[earlier messages are left out]")
 			break
 		}
-		if limit -= resume.Units(text); text != "" {
+		if limit -= conversation.Units(text); text != "" {
 			parts = append(parts, text)
 		}
 	}

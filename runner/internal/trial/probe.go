@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"replaybench/internal/check"
-	"replaybench/internal/lab"
-	"replaybench/internal/patch"
+	"replaybench/internal/git/patch"
+	"replaybench/internal/workspace"
 )
 
 // An UnfitError says that a case's recorded result fails its own check on this
@@ -34,7 +34,7 @@ type probeKey struct {
 
 // prepare runs the checks on the recording, once, to learn what they demand
 // and which turns they vouch for.
-func (c *Case) prepare(ctx context.Context, l *lab.Lab) ([]leg, error) {
+func (c *Case) prepare(ctx context.Context, l *workspace.Lab) ([]leg, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.legs != nil || c.unfit != nil {
@@ -68,7 +68,7 @@ func (c *Case) prepare(ctx context.Context, l *lab.Lab) ([]leg, error) {
 // A prober runs checks on the recording's files. After an error it runs no more.
 type prober struct {
 	*Case
-	lab *lab.Lab
+	lab *workspace.Lab
 	err error
 }
 
@@ -150,7 +150,7 @@ func (p *prober) all(ctx context.Context, files, tests int) []check.Result {
 
 // run runs a check on the files after one turn, with the tests after another.
 func (p *prober) run(ctx context.Context, i, files, tests int, again bool) check.Result {
-	subject := lab.Subject{Files: p.after(files).Diff, Tests: p.after(tests).Diff, Trusted: true}
+	subject := workspace.Subject{Files: p.after(files).Diff, Tests: p.after(tests).Diff, Trusted: true}
 	restores := check.Restores(check.RestoreFor(p.checks[i].Run, p.checks[i].Restore))
 	if paths, err := patch.Paths(subject.Tests); err == nil && !slices.ContainsFunc(paths, restores) {
 		subject.Tests = nil
@@ -161,7 +161,7 @@ func (p *prober) run(ctx context.Context, i, files, tests int, again bool) check
 		return result
 	}
 	// Each run gets a clean tree, lest it use what the last one built.
-	var bench *lab.Bench
+	var bench *workspace.Bench
 	if bench, p.err = p.lab.Acquire(ctx, p.recipe(nil)); p.err != nil {
 		return result
 	}

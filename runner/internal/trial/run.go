@@ -14,9 +14,9 @@ import (
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/check"
-	"replaybench/internal/lab"
-	"replaybench/internal/pathglob"
-	"replaybench/internal/worktree"
+	"replaybench/internal/git/pathglob"
+	"replaybench/internal/workspace"
+	"replaybench/internal/workspace/worktree"
 	"replaybench/runner/internal/engine"
 	"replaybench/runner/record"
 	"replaybench/suites"
@@ -26,7 +26,7 @@ import (
 type Player struct {
 	Model  suites.Model
 	Engine engine.Engine
-	Lab    *lab.Lab
+	Lab    *workspace.Lab
 	Origin record.Origin
 }
 
@@ -70,7 +70,7 @@ func (c *Case) Run(ctx context.Context, p Player) Result {
 	if err == nil && r.trial.Outcome == record.Fail {
 		err = p.Lab.CheckSpace()
 	}
-	if errors.Is(err, lab.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) {
+	if errors.Is(err, workspace.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) {
 		err = &engine.Fatal{Err: err}
 	}
 	return r.finish(err)
@@ -102,7 +102,7 @@ func (r *replay) work(ctx context.Context, l leg) error {
 
 // converse sends the leg's turns until one is stopped. When it returns, the
 // agent's every process has ended.
-func (r *replay) converse(ctx context.Context, bench *lab.Bench, l leg) (err error) {
+func (r *replay) converse(ctx context.Context, bench *workspace.Bench, l leg) (err error) {
 	box := bench.Box()
 	defer func() { err = errors.Join(err, box.Close()) }()
 	limits := r.suite.Settings.Limits
@@ -164,7 +164,7 @@ func (r *replay) runChecks(ctx context.Context, l leg) error {
 		return err
 	}
 	defer bench.Release()
-	subject := lab.Subject{Files: r.diffs[len(r.diffs)-1], Tests: r.after(l.last).Diff}
+	subject := workspace.Subject{Files: r.diffs[len(r.diffs)-1], Tests: r.after(l.last).Diff}
 	if !r.after(l.last).Known() {
 		subject.Tests = r.after(l.first - 1).Diff
 	}

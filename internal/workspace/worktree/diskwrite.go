@@ -1,0 +1,108 @@
+package worktree
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"replaybench/internal/git/patch"
+)
+
+// create writes a file or symlink where there is none.
+func (d *disk) create(path string, it item, data []byte) (st stamp, err error) {
+	err = d.at("create", path, func(parent int, name string) (err error) {
+		if it.mode == patch.Symlink {
+			err = unix.Symlinkat(string(data), parent, name)
+		} else {
+			err = writeFile(parent, name, unix.O_CREAT|unix.O_EXCL, it, data)
+		}
+		if err == nil {
+			st, err = stampAt(parent, name)
+		}
+		return err
+	})
+	return st, err
+}
+
+// recycle makes the plain file at old, which has the item's mode, hold data and
+// lie at path, in the same folder. That spares the file system a new inode.
+func (d *disk) recycle(old, path string, it item, data []byte) (st stamp, err error) {
+	err = d.at("rewrite", path, func(parent int, name string) (err error) {
+		if old != path {
+			err = unix.Renameat(parent, old[len(path)-len(name):], parent, name)
+		}
+		if err == nil {
+			err = writeFile(parent, name, unix.O_NOFOLLOW|unix.O_NONBLOCK, it, data)
+		}
+		if err == nil {
+			st, err = stampAt(parent, name)
+		}
+		return err
+	})
+	return st, err
+}
+
+func writeFile(parent int, name string, flags int, it item, data []byte) error {
+	perm := uint32(0o644)
+	if it.mode == patch.Executable {
+		perm = 0o755
+		// A child forked now would hold the file open, and running it would fail with ETXTBSY.
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+	}
+	fd, err := unix.Openat(parent, name, flags|unix.O_WRONLY|unix.O_CLOEXEC, perm)
+	if err != nil {
+		return err
+	}
+	f := os.NewFile(uintptr(fd), name)
+	// Emptying the file first would have ext4 flush it on closing.
+	if _, err = f.Write(data); err == nil && flags&unix.O_CREAT == 0 {
+		err = f.Truncate(int64(len(data)))
+	}
+	if err == nil && it.bySetup {
+		err = unix.Fchmod(fd, it.perm)
+	}
+	return errors.Join(err, f.Close())
+}
+
+func (d *disk) mkdir(path string) error {
+	return d.at("mkdir", path, func(parent int, name string) error { return unix.Mkdirat(parent, name, 0o755) })
+}
+
+// ensureFolder makes path and those above it folders, in place of whatever else is there.
+func (d *disk) ensureFolder(path string) error {
+	if st, err := d.stamp(path); path == "." || err == nil && st.folder() {
+		return nil
+	}
+	if err := d.ensureFolder(parentOf(path)); err != nil {
+		return err
+	}
+	if err := d.remove(path); err != nil {
+		return err
+	}
+	return d.mkdir(path)
+}
+
+// remove deletes whatever is at path, if anything.
+func (d *disk) remove(path string) error {
+	maps.DeleteFunc(d.perms, func(dir string, _ uint32) bool { return within(dir, path) })
+	return d.at("remove", path, removeAt)
+}
+
+// removeIfEmpty reports whether path was an empty folder, and is now gone.
+func (d *disk) removeIfEmpty(path string) bool {
+	err := d.at("remove", path, func(parent int, name string) error { return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR) })
+	if err == nil {
+		delete(d.perms, path)
+	}
+	return err == nil
+}
+
+// within reports whether path is dir or lies below it.
+func within(path, dir string) bool {
+	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
+}

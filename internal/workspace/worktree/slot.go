@@ -1,0 +1,144 @@
+package worktree
+
+import (
+	"context"
+	"maps"
+	"os"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/sys/unix"
+
+	"replaybench/internal/git/patch"
+)
+
+// A slot is one tree's place on disk, and the record of what a trial finds there.
+type slot struct {
+	folder     string
+	folderPerm uint32 // what the umask leaves of 0755
+
+	origin *origin
+	setup  string                   // the id of the setup that has succeeded here, or ""
+	layout map[string]item          // the origin's, plus what setup did; replaced, never changed
+	saved  map[plumbing.Hash][]byte // copies of some of setup's files
+	stamps map[string]stamp         // of everything in layout that is on disk
+	index  stamp                    // of the index that was last written
+	// outdated holds the files that no trial touched, and whose content fill is to replace.
+	outdated map[string]bool
+	listings map[string]listing // of folders, by path
+	fenced   int64
+}
+
+func newSlot(pool string) (*slot, error) {
+	folder, err := os.MkdirTemp(pool, "")
+	if err != nil {
+		return nil, err
+	}
+	s := &slot{folder: folder, listings: map[string]listing{}}
+	if err := os.Mkdir(s.treeDir(), 0o755); err != nil {
+		return nil, err
+	}
+	st, err := stampAt(unix.AT_FDCWD, s.treeDir())
+	s.folderPerm = st.perm()
+	return s, err
+}
+
+// reset undoes the last trial. It keeps the work of setup if that is wanted
+// again and can be mended; otherwise the tree holds just the origin afterwards.
+func (s *slot) reset(ctx context.Context, o *origin, setup string) error {
+	previous := s.origin
+	keep := previous != nil && previous.commit == o.commit && s.setup == setup
+	s.origin = o
+	err := withDisk(s.treeDir(), func(d *disk) error {
+		if keep {
+			if err := s.sweep(d, s.layout); err != nil {
+				return err
+			}
+			keep = s.mendable()
+		}
+		if !keep {
+			s.setup, s.saved = "", nil
+			if err := s.sweep(d, o.layout); err != nil {
+				return err
+			}
+		}
+		err := s.fill(ctx, d, previous)
+		if err == nil && s.setup != setup {
+			err = s.age(d)
+		}
+		if err != nil {
+			return err
+		}
+		return s.writeIndex(d)
+	})
+	// Without a setup, nothing in the state folder is worth keeping.
+	if err == nil && s.setup == "" {
+		err = emptyFolder(s.stateDir())
+	}
+	if err != nil {
+		return err
+	}
+	return s.fence()
+}
+
+// sweep removes all that is not both untouched and part of layout, which
+// becomes the slot's. Untouched packs stay for fill to copy from.
+func (s *slot) sweep(d *disk, layout map[string]item) error {
+	kept := make(map[string]stamp, len(layout))
+	s.outdated = map[string]bool{}
+	top, err := d.stamp(".")
+	if err != nil {
+		return err
+	}
+	s.wantPerm(d, ".", top.perm(), layout["."])
+	err = s.walk(d, func(path string, st stamp) (bool, error) {
+		want, had := layout[path], s.layout[path]
+		isPack := had == item{mode: patch.Regular}
+		switch {
+		case st.folder() && want.folder():
+			kept[path] = stamp{}
+			s.wantPerm(d, path, st.perm(), want)
+			return true, nil
+		case !st.folder() && (want == had || isPack) && s.untouched(d, path, st):
+			kept[path] = st
+			return false, nil
+		case plain(want.mode) && want.mode == had.mode && !want.bySetup && !had.bySetup && st == s.stamps[path],
+			path == indexPath && !want.bySetup && st == s.index:
+			s.outdated[path] = true
+			return false, nil
+		default:
+			return false, d.remove(path)
+		}
+	})
+	maps.DeleteFunc(s.listings, func(path string, _ listing) bool { return !layout[path].folder() })
+	s.layout, s.stamps = layout, kept
+	return err
+}
+
+// mendable reports whether all that is missing can be written again.
+func (s *slot) mendable() bool {
+	if s.setup == "" {
+		return true
+	}
+	for path, it := range s.layout {
+		if _, present := s.stamps[path]; !present && !s.canWrite(it) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *slot) canWrite(it item) bool {
+	_, saved := s.saved[it.id]
+	return !it.bySetup || it.folder() || saved
+}
+
+// wantPerm arranges for a folder to end up with the permissions of its item.
+func (s *slot) wantPerm(d *disk, path string, now uint32, it item) {
+	perm := s.folderPerm
+	if it.bySetup {
+		perm = it.perm
+	}
+	if delete(d.perms, path); perm != now || now&ownerAll != ownerAll {
+		d.perms[path] = perm
+	}
+}

@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"replaybench/internal/conversation"
+	"replaybench/internal/text/words"
+	"replaybench/runner/internal/engine"
+)
+
+// Kind says what to do about a Problem.
+type Kind int
+
+// The kinds of problem.
+const (
+	// Outage may pass: try again soon.
+	Outage Kind = iota
+	// RateLimit passes if every request to the provider waits.
+	RateLimit
+	// Rejected is a request that the provider will not take.
+	Rejected
+	// LostHistory is a conversation that the provider will no longer take.
+	LostHistory
+	// NoCredit, BadKey and NoModel would meet every further request.
+	NoCredit
+	BadKey
+	NoModel
+	// FullContext, Refused and Malformed are the model's doing.
+	FullContext
+	Refused
+	Malformed
+)
+
+// A Problem is an error that a model API returned.
+type Problem struct {
+	Kind Kind
+	// Status is 200 for an error inside a stream.
+	Status  int
+	Message string
+	// Body is the provider's own error.
+	Body []byte
+	// RetryAfter is how long the provider asked us to wait, or 0.
+	RetryAfter time.Duration
+}
+
+func (p *Problem) Error() string {
+	if p.Status == http.StatusOK {
+		return "the provider's stream failed: " + p.Message
+	}
+	return fmt.Sprintf("the provider answered %d: %s", p.Status, p.Message)
+}
+
+// The status alone does not tell these apart, so the body is read too.
+var (
+	noCredit = regexp.MustCompile(`insufficient_quota|credit_balance|billing_(error|hard_limit)|(spend|usage)_limit`)
+	// A rate limit's advice may use these words too.
+	noCreditInWords = regexp.MustCompile(`(?i)credit balance|(spend|usage) limit`)
+	tooLong         = regexp.MustCompile(`(?i)prompt is too long|context.(length|window|size|limit)|request_too_large`)
+	refused         = regexp.MustCompile(`(?i)content.(policy|filter|management)|invalid_prompt`)
+	// Local servers parse tool calls themselves, and report the model's slip as theirs.
+	malformed   = regexp.MustCompile(`(?i)tool_use_failed|(failed to parse|error parsing) (tool call|input at pos)|does not match the expected .*format`)
+	unusable    = regexp.MustCompile(`(?i)invalid .?signature|invalid_encrypted_content|encrypted content .* could not be`)
+	unavailable = regexp.MustCompile(`(?i)overloaded|temporarily unavailable`)
+	limited     = regexp.MustCompile(`(?i)rate.limit|slow_down`)
+)
+
+// Classify reads an error response, or with status 200 an error event.
+func Classify(status int, header http.Header, body []byte) *Problem {
+	message := gjson.GetManyBytes(body, "error.message", "message", "error")
+	p := &Problem{
+		Status: status, Body: body, RetryAfter: retryAfter(header),
+		Message: words.Line(cmp.Or(message[0].Str, message[1].Str, message[2].Str, string(body), http.StatusText(status)), 300),
+	}
+	switch {
+	case status == http.StatusPaymentRequired, noCredit.Match(body), status == http.StatusBadRequest && noCreditInWords.Match(body):
+		p.Kind = NoCredit
+	case status == http.StatusUnauthorized, status == http.StatusForbidden && !refused.Match(body):
+		p.Kind = BadKey
+	// This request alone is over the account's tokens a minute.
+	case status == http.StatusRequestEntityTooLarge && limited.Match(body):
+		p.Kind = Rejected
+	case status == http.StatusTooManyRequests, status == http.StatusOK && limited.Match(body):
+		p.Kind = RateLimit
+	// Only local servers use a 5xx for the model's doing, and then a plain 500.
+	case status > http.StatusInternalServerError, unavailable.Match(body):
+		p.Kind = Outage
+	case status == http.StatusRequestEntityTooLarge, tooLong.Match(body):
+		p.Kind = FullContext
+	case refused.Match(body) && status != http.StatusInternalServerError:
+		p.Kind = Refused
+	case malformed.Match(body):
+		p.Kind = Malformed
+	case unusable.Match(body), conversation.IsFailure(p.Message):
+		p.Kind = LostHistory
+	case status == http.StatusNotFound:
+		p.Kind = NoModel
+	case header.Get("X-Should-Retry") == "false":
+		p.Kind = Rejected
+	case status >= 300 && status < 500 && status != http.StatusRequestTimeout && status != http.StatusConflict && header.Get("X-Should-Retry") != "true":
+		p.Kind = Rejected
+	}
+	return p
+}
+
+func retryAfter(header http.Header) time.Duration {
+	const longest = 24 * time.Hour
+	for _, h := range []struct {
+		name string
+		unit time.Duration
+	}{{"Retry-After-Ms", time.Millisecond}, {"Retry-After", time.Second}} {
+		if n, err := strconv.ParseFloat(header.Get(h.name), 64); err == nil && n >= 0 {
+			return max(time.Duration(min(n*float64(h.unit), float64(longest))), time.Millisecond)
+		}
+	}
+	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return min(max(time.Until(at), time.Millisecond), longest)
+	}
+	return 0
+}
+
+// Final returns the error that ends a turn once the problem is not retried.
+func (p *Problem) Final() error {
+	switch p.Kind {
+	case NoCredit:
+		return &engine.Fatal{Err: fmt.Errorf("the account is out of credit or over its spending limit (%w)", p)}
+	case BadKey:
+		return &engine.Fatal{Err: fmt.Errorf("the key was refused (%w)", p)}
+	case NoModel:
+		return &engine.Fatal{Err: fmt.Errorf("the model was not found; check its name and base URL (%w)", p)}
+	case LostHistory:
+		return fmt.Errorf("%w: %w", engine.ErrLostConversation, p)
+	case FullContext:
+		return engine.Failf("%v (%s)", engine.ErrFullContext, p.Message)
+	case Refused:
+		return engine.Failf("%v (%s)", engine.ErrRefused, p.Message)
+	case Malformed:
+		return engine.Failf("made a malformed tool call (%s)", p.Message)
+	default:
+		return p
+	}
+}

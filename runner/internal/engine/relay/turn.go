@@ -1,0 +1,169 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"replaybench/fixtures/session"
+	"replaybench/runner/internal/engine"
+	"replaybench/runner/internal/engine/provider"
+)
+
+const (
+	// grace is how long a stopped agent has to save its transcript and exit.
+	grace = 2 * time.Second
+	// shortestStart is the least time that an agent gets to make its first request.
+	shortestStart = time.Minute
+)
+
+// A Turn is the relay's side of one turn.
+type Turn struct {
+	relay   *Relay
+	ctx     context.Context
+	cancel  context.CancelFunc
+	clock   *engine.Clock
+	started func()
+	serving sync.WaitGroup
+
+	mu        sync.Mutex
+	steps     int
+	limit     int
+	led       bool
+	stopped   error
+	used      session.Usage
+	exchanges []exchange
+}
+
+// Begin opens the relay for a turn of at most steps model requests. The agent
+// is to run under the returned context, and End must follow. The clock stands
+// until the first request, since an agent's start is not its model's doing.
+func (r *Relay) Begin(ctx context.Context, clock *engine.Clock, steps int) (context.Context, *Turn) {
+	t := &Turn{relay: r, clock: clock, limit: steps}
+	t.ctx, t.cancel = context.WithCancel(ctx)
+	resume, patience := clock.Pause(), max(clock.Limit(), shortestStart)
+	idle := time.AfterFunc(patience, func() { t.stop(fmt.Errorf("%w within %s; %s", errNoRequest, patience, r.directions())) })
+	t.started = func() {
+		idle.Stop()
+		resume()
+	}
+	r.setTurn(t)
+	return t.ctx, t
+}
+
+// stop ends the turn for a reason that the agent must not be left to work around.
+func (t *Turn) stop(reason error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.stopped == nil {
+		t.stopped = reason
+		t.clock.Pause()
+		time.AfterFunc(grace, t.cancel)
+	}
+}
+
+// admit counts a request, and reports whether the turn goes on.
+func (t *Turn) admit(in *request) bool {
+	t.mu.Lock()
+	if in.route != countTokens {
+		t.steps++
+	}
+	first, over, stopped := in.leads && !t.led, t.steps > t.limit, t.stopped != nil
+	t.led = t.led || in.leads
+	t.mu.Unlock()
+	switch {
+	case first && !t.relay.config.isUnderTest(in.model):
+		t.stop(t.relay.config.switched(in.model))
+	case over:
+		t.stop(engine.Failf("hit the step limit of %d", t.limit))
+	default:
+		return !stopped
+	}
+	return false
+}
+
+func (t *Turn) serve(ctx context.Context, out *responder, in *request) {
+	const over = "the turn is over"
+	t.started()
+	if !t.admit(in) {
+		out.refuse(http.StatusBadRequest, over)
+		return
+	}
+	config := t.relay.config
+	if err := config.screen(in); err != nil {
+		t.record(in, "", err)
+		out.refuse(http.StatusBadRequest, err.Error())
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(t.ctx, cancel)()
+	got, err := t.ask(ctx, out, in)
+	if err == nil {
+		err = config.checkAnswer(in.model, got.model)
+	}
+	problem, isProblem := errors.AsType[*provider.Problem](err)
+	switch {
+	case ctx.Err() != nil:
+		out.refuse(http.StatusBadRequest, over)
+	case err == nil:
+		t.record(in, got.model, got.failure)
+		out.deliver(got)
+	case isProblem && config.leftToAgent(in, problem):
+		t.record(in, "", err)
+		out.fail(problem.Status, problem.Body)
+	default:
+		t.record(in, got.model, err)
+		t.stop(err)
+		out.refuse(http.StatusBadRequest, over)
+	}
+}
+
+// ask sends a request through the provider's gate until it is answered.
+func (t *Turn) ask(ctx context.Context, out *responder, in *request) (got reply, err error) {
+	if in.json.Get("stream").Bool() {
+		defer out.keepAlive(t.relay.heartbeat)()
+	}
+	var last error
+	endpoint := t.relay.config.Endpoint
+	if in.route == countTokens {
+		endpoint.Meter = nil
+	}
+	err = endpoint.Gate.Do(ctx, t.clock, endpoint.Meter, func(ctx context.Context) (session.Usage, error) {
+		got, last = t.relay.ask(ctx, in)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.used = t.used.Add(got.usage)
+		return got.usage, last
+	})
+	// Unlike its Failure, a problem holds the provider's words, which the agent needs.
+	if _, failed := errors.AsType[*engine.Failure](err); failed && last != nil {
+		err = last
+	}
+	return got, err
+}
+
+// leftToAgent reports whether an agent may deal with a problem itself, as by
+// compacting a full context or doing without a helper model.
+func (c Config) leftToAgent(in *request, p *provider.Problem) bool {
+	switch p.Kind {
+	case provider.Outage, provider.RateLimit, provider.NoCredit:
+		return in.route == countTokens
+	case provider.BadKey, provider.NoModel:
+		return in.route == countTokens || !c.isUnderTest(in.model)
+	default:
+		return true
+	}
+}
+
+func (t *Turn) record(in *request, answered string, outcome error) {
+	if in.route == countTokens {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.exchanges = append(t.exchanges, exchange{in.model, answered, in.leads, outcome})
+}

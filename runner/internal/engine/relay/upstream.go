@@ -1,0 +1,137 @@
+package relay
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"replaybench/fixtures/session"
+	"replaybench/runner/internal/engine"
+	"replaybench/runner/internal/engine/provider"
+	"replaybench/suites"
+)
+
+// Only known headers pass, since others can choose an account or steer a gateway.
+var (
+	sentHeader = regexp.MustCompile(
+		`^(Accept|User-Agent|Anthropic-(Version|Beta)|Openai-Beta|Originator|(Session|Thread)-Id|X-App|X-(Stainless|Claude-Code|Codex|Openai)-.*)$`)
+	returnedHeader = regexp.MustCompile(`^(Content-Type|(X-)?Request-Id|X-Codex-Turn-State|X-Reasoning-Included)$`)
+)
+
+var errTorn = errors.New("the provider's reply broke off")
+
+// A reply is the provider's answer, as far as it came.
+type reply struct {
+	header http.Header
+	body   []byte
+	model  string
+	usage  session.Usage
+	// failure is set when the model refused, or was cut off.
+	failure error
+	ended   bool
+}
+
+// ask makes one attempt. Beside an error, the reply holds what was used.
+func (r *Relay) ask(ctx context.Context, in *request) (reply, error) {
+	address := r.upstream.JoinPath(in.route)
+	if in.beta {
+		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&beta=true", "&")
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(in.body))
+	if err != nil {
+		return reply{}, err
+	}
+	req.Header = headersLike(sentHeader, in.header)
+	req.Header.Set("Content-Type", "application/json")
+	maps.Copy(req.Header, r.config.Endpoint.Header)
+	switch key := r.config.Endpoint.Key; {
+	case key == "":
+	case r.config.API == suites.Anthropic:
+		req.Header.Set("X-Api-Key", key)
+	default:
+		req.Header.Set("Authorization", "Bearer "+key)
+	}
+	resp, err := provider.Client{}.Do(req)
+	if err != nil {
+		return reply{}, err
+	}
+	defer resp.Body.Close()
+	got := reply{header: headersLike(returnedHeader, resp.Header)}
+	got.body, err = io.ReadAll(resp.Body)
+	for _, event := range got.events() {
+		if problem := got.read(r.config.API, event); problem != "" {
+			return got, provider.Classify(http.StatusOK, resp.Header, provider.WithoutKey([]byte(problem), req.Header))
+		}
+	}
+	if !got.ended {
+		return got, cmp.Or(err, errTorn)
+	}
+	return got, nil
+}
+
+func headersLike(pattern *regexp.Regexp, all http.Header) http.Header {
+	kept := all.Clone()
+	maps.DeleteFunc(kept, func(name string, _ []string) bool { return !pattern.MatchString(name) })
+	return kept
+}
+
+// events returns a stream's whole events, or else the one document.
+func (r *reply) events() (events []gjson.Result) {
+	text := string(r.body)
+	if gjson.Valid(text) {
+		r.ended = true
+		return []gjson.Result{gjson.Parse(text)}
+	}
+	for line := range strings.Lines(text) {
+		if data, ok := strings.CutPrefix(line, "data:"); ok && gjson.Valid(data) {
+			events = append(events, gjson.Parse(data))
+		}
+	}
+	return events
+}
+
+// read takes in one event of any API, and returns it if it is an error.
+func (r *reply) read(api string, event gjson.Result) (problem string) {
+	kind, subject := event.Get("type").Str, event
+	if inner := event.Get("response"); inner.IsObject() {
+		subject = inner
+	} else if kind == "message_start" {
+		subject = event.Get("message")
+	}
+	r.model = cmp.Or(subject.Get("model").Str, r.model)
+	if usage := subject.Get("usage"); usage.IsObject() && api == suites.OpenAI {
+		r.usage = provider.OpenAIUsage(usage)
+	} else if usage.IsObject() {
+		r.usage.Input = max(r.usage.Input, usage.Get("input_tokens").Int())
+		r.usage.CacheRead = max(r.usage.CacheRead, usage.Get("cache_read_input_tokens").Int())
+		r.usage.CacheWrite = max(r.usage.CacheWrite, usage.Get("cache_creation_input_tokens").Int())
+		r.usage.Output = max(r.usage.Output, usage.Get("output_tokens").Int())
+	}
+	finish := event.Get("choices.0.finish_reason").Str
+	if detail := subject.Get("error"); detail.Type != gjson.Null {
+		return `{"type":"error","error":` + detail.Raw + "}"
+	} else if kind == "error" || kind == "response.failed" || finish == "error" {
+		return event.Raw
+	}
+	r.ended = r.ended || finish != "" || kind == "message_stop" || kind == "response.completed" || kind == "response.incomplete"
+	switch cmp.Or(
+		finish, event.Get("delta.stop_reason").Str, subject.Get("stop_reason").Str, subject.Get("incomplete_details.reason").Str,
+		subject.Get(`output.#(type=="message").content.0.type`).Str,
+	) {
+	case "max_tokens", "max_output_tokens", "length":
+		r.failure = engine.ErrCutOff
+	case "model_context_window_exceeded":
+		r.failure = engine.ErrFullContext
+	case "refusal", "content_filter":
+		r.failure = engine.ErrRefused
+	}
+	return ""
+}
