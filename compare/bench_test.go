@@ -2,11 +2,7 @@ package compare_test
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"strings"
 	"testing"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"replaybench/compare"
 	"replaybench/fixtures"
@@ -29,33 +25,6 @@ func BenchmarkTinyTrial(b *testing.B) {
 	other[0].Calls = original[0].Calls
 	benchTurns(b, "same", original, original)
 	benchTurns(b, "other", original, other)
-}
-
-// BenchmarkRewrite has each side rewrite a file of 20,000 lines in its own way.
-// go-diff is given just one of the three pairs of texts that this compares.
-func BenchmarkRewrite(b *testing.B) {
-	for name, kept := range map[string][]string{"every line": nil, "but for braces": {"}\n", "\t}\n", "\n"}} {
-		random := rand.New(rand.NewPCG(1, 2))
-		text := func(prefix string) files {
-			lines := make([]string, 20_000)
-			for i := range lines {
-				if lines[i] = fmt.Sprintf("\t%s%d := compute(%[1]s, %[2]d)\n", prefix, i); kept != nil && random.IntN(4) == 0 {
-					lines[i] = kept[random.IntN(len(kept))]
-				}
-			}
-			return files{"big.go": strings.Join(lines, "")}
-		}
-		start, recorded := text("old"), text("fresh")
-		benchTurns(b, name+"/compare", turnsOf(start, recorded), turnsOf(start, text("other")))
-		b.Run(name+"/go-diff", func(b *testing.B) {
-			differ := diffmatchpatch.New()
-			differ.DiffTimeout = 0
-			for b.Loop() {
-				before, after, lines := differ.DiffLinesToRunes(start["big.go"], recorded["big.go"])
-				differ.DiffCharsToLines(differ.DiffMainRunes(before, after, false), lines)
-			}
-		})
-	}
 }
 
 func BenchmarkScale(b *testing.B) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"replaybench/compare/internal/sparse"
-	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 )
 
 // drift returns the size of the diff between the two sides' files, in UTF-16
@@ -18,10 +18,10 @@ func (c *comparison) drift(s span) int {
 		if !c.meter.Matters(change) {
 			continue
 		}
-		units += conversation.Units(change.Path)
+		units += text.Units(change.Path)
 		removed, added := change.Lines()
 		for _, line := range slices.Concat(removed, added) {
-			units += 1 + conversation.Units(line)
+			units += 1 + text.Units(line)
 		}
 	}
 	return units

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -39,10 +37,6 @@ Exit codes: 0 passed, 1 regressed or failed, 2 bad usage or input,
 }
 
 func runSuites(cmd *cobra.Command, paths []string, flags *runFlags) error {
-	// A run's heap is small, and collecting it less often keeps pauses out of the trials.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
 	progress := newProgress(cmd.ErrOrStderr())
 	all, options, err := flags.load(cmd.Flags(), paths, progress)
 	if err != nil {

@@ -56,14 +56,9 @@ func addRaw(cmd *cobra.Command, raw *bool) {
 	cmd.Flags().BoolVar(raw, "raw", false, "show secrets, which are otherwise masked")
 }
 
-// readToShow reads a session that has events, and warns of skipped lines. Masking
-// needs all of it, since only a tool's output may show what is a secret.
+// readToShow reads a session that has events, and warns of skipped lines.
 func readToShow(cmd *cobra.Command, path string, raw bool) (*session.Session, error) {
-	read := formats.Read
-	if raw {
-		read = formats.ReadOutline
-	}
-	s, err := read(path)
+	s, err := formats.Read(path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,11 @@
 package conversation
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
+
+	"replaybench/internal/text"
 )
 
 // The roles that the rules tell apart. Any other is rendered as Assistant.
@@ -93,22 +92,7 @@ func summaryKey(conversation []Message) string {
 		}
 	}
 	if len(conversation) > 0 && conversation[0].ID == markerID {
-		return "marker:" + Hash(conversation[0].Render())
+		return "marker:" + text.Hash(conversation[0].Render())
 	}
 	return ""
-}
-
-// Hash returns a short fingerprint of text.
-func Hash(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:8])
-}
-
-// Units returns the length of text in UTF-16 code units, the unit of drift.
-func Units(text string) int {
-	units := 0
-	for _, r := range text {
-		units += utf16.RuneLen(r)
-	}
-	return units
 }

@@ -9,6 +9,8 @@ package conversation
 import (
 	"regexp"
 	"strings"
+
+	"replaybench/internal/text"
 )
 
 // DriftBudget is the default limit on drift, in UTF-16 units.
@@ -104,7 +106,7 @@ func Decide(t Turn) (Path, []Message) {
 func renderedUnits(messages []Message) int {
 	units := 0
 	for _, m := range messages {
-		units += Units(m.Render())
+		units += text.Units(m.Render())
 	}
 	return units
 }

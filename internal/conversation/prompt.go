@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"replaybench/internal/text"
 )
 
 // A Section is one named piece of standing context, or its fingerprint.
@@ -46,7 +48,7 @@ func paragraphs(parts ...string) string {
 func contextDelta(held, context []Section) string {
 	var lines, removed []string
 	for _, s := range ordered(context) {
-		if s.Value != "" && (s.Name == userSection || valueOf(held, s.Name) != Hash(s.Value)) {
+		if s.Value != "" && (s.Name == userSection || valueOf(held, s.Name) != text.Hash(s.Value)) {
 			lines = append(lines, `<section name="`+s.Name+"\">\n"+s.Value+"\n</section>")
 		}
 	}
@@ -86,7 +88,7 @@ func fingerprints(context []Section) []Section {
 	var prints []Section
 	for _, s := range context {
 		if s.Value != "" {
-			prints = append(prints, Section{s.Name, Hash(s.Value)})
+			prints = append(prints, Section{s.Name, text.Hash(s.Value)})
 		}
 	}
 	return prints

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"replaybench/internal/testkit/testenv"
+	"replaybench/internal/text"
 )
 
 // vectorText is a string, or {"$repeat": s, "count": n}.
@@ -115,7 +116,7 @@ var vectorGroups = map[string]func(vectorInput) any{
 		return nil
 	},
 	"conversationSummaryKey": func(in vectorInput) any { return summaryKey(messagesOf(in.Conversation...)) },
-	"shortHash":              func(in vectorInput) any { return Hash(string(in.Text)) },
+	"shortHash":              func(in vectorInput) any { return text.Hash(string(in.Text)) },
 	"isResumeFailure":        func(in vectorInput) any { return IsFailure(string(in.Text)) },
 	"sectionHashes":          func(in vectorInput) any { return pairsOf(fingerprints(sectionsOf(in.Sections))) },
 	"sectionsAfterSubmit":    func(in vectorInput) any { return pairsOf(unsure(sectionsOf(in.Prev), sectionsOf(in.Next))) },

@@ -88,8 +88,8 @@ func (j *job) sources() (sources []source, err error) {
 	}
 	if j.Diff != "" && len(sources) > 1 {
 		sources = slices.DeleteFunc(sources, func(s source) bool {
-			outline, err := formats.ReadOutline(s.path)
-			return !s.named && (errors.Is(err, formats.ErrNotSession) || err == nil && outline.Delegated)
+			read, err := formats.Read(s.path)
+			return !s.named && (errors.Is(err, formats.ErrNotSession) || err == nil && read.Delegated)
 		})
 		if len(sources) > 1 {
 			return nil, fmt.Errorf("--diff is the result of one session, and there are several, such as %s and %s; name one", sources[0].path, sources[1].path)

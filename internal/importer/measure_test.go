@@ -58,7 +58,7 @@ func TestMeasureYield(t *testing.T) {
 		}
 		copied := filepath.Join(dir, "copy")
 		must(t, os.WriteFile(copied, file.Data, 0o600))
-		if s, err := formats.ReadOutline(copied); err == nil && !s.Delegated && len(file.Data) > longest[s.ID] {
+		if s, err := formats.Read(copied); err == nil && !s.Delegated && len(file.Data) > longest[s.ID] {
 			longest[s.ID] = len(file.Data)
 			must(t, os.Rename(copied, filepath.Join(dir, s.ID+".jsonl")))
 		}

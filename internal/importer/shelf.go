@@ -14,10 +14,10 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
-	"replaybench/internal/conversation"
 	"replaybench/internal/disk"
 	"replaybench/internal/disk/layout"
 	"replaybench/internal/importer/rebuild"
+	"replaybench/internal/text"
 )
 
 // A shelf is the fixtures that the output folder holds. They are known by their
@@ -78,7 +78,7 @@ func identity(s *session.Session, firstPrompt string) string {
 	if len(s.ID) >= shortestUnique {
 		return s.ID
 	}
-	return strings.TrimPrefix(s.ID+"-"+conversation.Hash(firstPrompt)[:8], "-")
+	return strings.TrimPrefix(s.ID+"-"+text.Hash(firstPrompt)[:8], "-")
 }
 
 var (

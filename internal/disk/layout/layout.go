@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 )
 
 // Schema is the version of the run folder's format.
@@ -65,5 +65,5 @@ func slug(name string) string {
 	if safe == name && len(name) <= longest && name != "" {
 		return name
 	}
-	return safe[:min(len(safe), longest)] + "~" + conversation.Hash(name)[:6]
+	return safe[:min(len(safe), longest)] + "~" + text.Hash(name)[:6]
 }

@@ -1,9 +1,7 @@
 // Package linediff compares texts line by line.
 //
-// The result depends on the input alone, never on the speed of the machine. It
-// is minimal unless more than 40,000 lines remain once the common start and
-// end, and the lines found on one side only, are set aside. Past that size it
-// is still correct, but may mark more lines than it had to.
+// The result is minimal, unless the search runs into its time limit. It is then
+// still correct, but marks more lines than it had to.
 package linediff
 
 import (

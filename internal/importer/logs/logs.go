@@ -110,7 +110,7 @@ func (o owner) owns(path string) bool {
 	if len(fields) > 0 {
 		return false
 	}
-	s, err := formats.ReadOutline(path)
+	s, err := formats.Read(path)
 	return err == nil && o.holds(s.Dir)
 }
 

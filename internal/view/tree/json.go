@@ -2,129 +2,130 @@ package tree
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
 	"replaybench/fixtures/session"
 )
 
+// An object is encoded with sorted keys, as replay/v0 asks.
+type object = map[string]any
+
 // WriteJSON writes the replay/v0 tree on one line, with sorted keys and no
-// spaces, so that equal trees have equal bytes. It holds no copy of the tree.
+// spaces, so that equal trees have equal bytes.
 func WriteJSON(out io.Writer, s *session.Session, opts Options) error {
 	ids, count, get := turns(s, opts.Turn)
-	counts := countKinds(s)
-	w := jsonWriter{Writer: bufio.NewWriterSize(out, 64<<10)}
-	w.open('{')
-	w.key("event_count").number(int64(len(s.Events)))
-	w.key("event_counts").open('{')
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		w.key(string(kind)).number(int64(counts[kind]))
+	head, err := encode(object{
+		"event_count": len(s.Events), "event_counts": countKinds(s), "schema": "replay/v0", "session_id": s.ID,
+		"skipped_count": len(s.Skipped), "source_dir": orNull(opts.Source), "turn_count": count,
+	})
+	if err != nil {
+		return err
 	}
-	w.close('}')
-	w.key("schema").text("replay/v0")
-	w.key("session_id").text(s.ID)
-	w.key("skipped_count").number(int64(len(s.Skipped)))
-	w.key("source_dir").optional(opts.Source)
-	w.key("turn_count").number(int64(count))
-	writeList(w.key("turns"), ids, func(id string) { w.turn(s, get(id)) })
-	w.close('}')
-	_ = w.WriteByte('\n') // Flush reports any error.
+	// The turns sort last, and are written one by one so that a long session is not held twice.
+	w := bufio.NewWriter(out)
+	fmt.Fprintf(w, `%s,"turns":[`, bytes.TrimSuffix(head, []byte("}")))
+	for i, id := range ids {
+		encoded, err := encode(turnObject(s, get(id)))
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "%s%s", ","[:min(i, 1)], encoded)
+	}
+	fmt.Fprintln(w, "]}")
 	return w.Flush()
 }
 
-func (w *jsonWriter) turn(s *session.Session, t turn) {
-	text := func(e *session.Event) { w.text(e.Text) }
-	w.open('{')
-	w.key("assistant_is_final").literal(strconv.FormatBool(t.final != nil))
-	if w.key("assistant_message"); t.final != nil {
-		w.text(t.final.Text)
-	} else {
-		w.literal("null")
+// encode also escapes the control characters that JSON allows and a terminal obeys.
+func encode(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	encoded := bytes.TrimSpace(out.Bytes())
+	for at := bytes.IndexFunc(encoded, unicode.IsControl); at >= 0; at = bytes.IndexFunc(encoded, unicode.IsControl) {
+		control, size := utf8.DecodeRune(encoded[at:])
+		encoded = bytes.ReplaceAll(encoded, encoded[at:at+size], fmt.Appendf(nil, `\u%04x`, control))
 	}
-	writeList(w.key("assistant_message_history"), t.history, text)
-	writeList(w.key("errors"), t.errors, text)
-	writeList(w.key("other_events"), t.others, func(e *session.Event) { w.other(s, e) })
-	writeList(w.key("subagents"), t.subagents, func(agent span) { w.subagent(t.id, agent) })
-	writeList(w.key("tool_calls"), t.calls, w.call)
-	w.key("ts_first").optional(t.first.Time)
-	w.key("ts_last").optional(t.last.Time)
-	w.key("turn_id").text(t.id)
-	if w.key("user_input"); t.prompt != nil {
-		w.text(asTyped(t.prompt))
-	} else {
-		w.literal("null")
-	}
-	w.close('}')
+	return encoded, err
 }
 
-func (w *jsonWriter) call(c span) {
-	w.open('{')
-	w.key("outcome").optional(string(c.end.Outcome))
-	if w.key("proposed_args"); len(c.start.Args) > 0 {
-		w.value(string(c.start.Args))
-	} else {
-		w.literal("{}")
+func turnObject(s *session.Session, t turn) object {
+	text := func(e *session.Event) any { return e.Text }
+	o := object{
+		"turn_id": t.id, "ts_first": orNull(t.first.Time), "ts_last": orNull(t.last.Time), "user_input": nil,
+		"assistant_is_final": t.final != nil, "assistant_message": nil, "assistant_message_history": list(t.history, text),
+		"errors": list(t.errors, text), "tool_calls": list(t.calls, callObject),
+		"other_events": list(t.others, func(e *session.Event) any { return otherObject(s, e) }),
+		"subagents": list(t.subagents, func(agent span) any {
+			return object{
+				"subagent_session_id": agent.id, "parent_turn_id": t.id, "outcome": orNull(agent.end.Outcome),
+				"ts_started": orNull(agent.start.Time), "ts_completed": orNull(agent.end.Time),
+			}
+		}),
 	}
-	w.key("tool_call_id").text(c.id)
-	w.key("tool_name").text(c.start.Tool)
-	w.key("ts_completed").optional(c.end.Time)
-	w.key("ts_proposed").literal("null")
-	w.key("ts_started").optional(c.start.Time)
-	w.close('}')
+	if t.prompt != nil {
+		o["user_input"] = asTyped(t.prompt)
+	}
+	if t.final != nil {
+		o["assistant_message"] = t.final.Text
+	}
+	return o
 }
 
-func (w *jsonWriter) subagent(turnID string, agent span) {
-	w.open('{')
-	w.key("outcome").optional(string(agent.end.Outcome))
-	w.key("parent_turn_id").text(turnID)
-	w.key("subagent_session_id").text(agent.id)
-	w.key("ts_completed").optional(agent.end.Time)
-	w.key("ts_started").optional(agent.start.Time)
-	w.close('}')
+func callObject(c span) any {
+	return object{
+		"tool_call_id": c.id, "tool_name": c.start.Tool, "proposed_args": recorded(string(c.start.Args)), "outcome": orNull(c.end.Outcome),
+		"ts_proposed": nil, "ts_started": orNull(c.start.Time), "ts_completed": orNull(c.end.Time),
+	}
 }
 
-// other writes an event in OC Chat's envelope, unless it came in one.
-func (w *jsonWriter) other(s *session.Session, e *session.Event) {
+// otherObject puts an event in OC Chat's envelope, unless it came in one.
+func otherObject(s *session.Session, e *session.Event) any {
 	record := gjson.ParseBytes(e.Raw)
 	if record.IsObject() && record.Get("kind").Str == string(e.Kind) {
-		w.value(record.Raw)
-		return
+		return recorded(record.Raw)
 	}
-	w.open('{')
-	w.key("kind").text(string(e.Kind))
-	if payload := record.Get("payload"); payload.IsObject() {
-		w.key("payload").value(payload.Raw)
-	} else {
-		w.key("payload").payload(e)
+	var payload any = object{}
+	switch u, given := e.Usage, record.Get("payload"); {
+	case given.IsObject():
+		payload = recorded(given.Raw)
+	case e.Kind == session.KindUsage:
+		payload = object{"input": u.Input, "cache_read": u.CacheRead, "cache_write": u.CacheWrite, "output": u.Output, "cost_usd": u.CostUSD, "model": orNull(e.Model)}
+	case e.Kind == session.KindTodos:
+		payload = object{"todos": list(e.Todos, func(todo session.Todo) any { return object{"text": todo.Text, "status": todo.Status} })}
 	}
-	w.key("session_id").text(s.ID)
-	w.key("tool_call_id").optional(e.ID)
-	w.key("ts").optional(e.Time)
-	w.key("turn_id").text(e.Turn)
-	w.close('}')
+	return object{"kind": e.Kind, "payload": payload, "session_id": s.ID, "tool_call_id": orNull(e.ID), "ts": orNull(e.Time), "turn_id": e.Turn}
 }
 
-func (w *jsonWriter) payload(e *session.Event) {
-	w.open('{')
-	switch e.Kind {
-	case session.KindUsage:
-		w.key("cache_read").number(e.Usage.CacheRead)
-		w.key("cache_write").number(e.Usage.CacheWrite)
-		w.key("cost_usd").literal(strconv.FormatFloat(e.Usage.CostUSD, 'f', -1, 64))
-		w.key("input").number(e.Usage.Input)
-		w.key("model").optional(e.Model)
-		w.key("output").number(e.Usage.Output)
-	case session.KindTodos:
-		writeList(w.key("todos"), e.Todos, func(todo session.Todo) {
-			w.open('{')
-			w.key("status").text(todo.Status)
-			w.key("text").text(todo.Text)
-			w.close('}')
-		})
+// recorded decodes JSON from a log, so that its keys get sorted. Numbers keep
+// their spelling, and no JSON at all is an empty object.
+func recorded(raw string) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(raw))
+	if decoder.UseNumber(); decoder.Decode(&value) != nil {
+		return object{}
 	}
-	w.close('}')
+	return value
+}
+
+func orNull[T ~string](text T) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func list[T any](items []T, convert func(T) any) []any {
+	converted := make([]any, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }

@@ -4,38 +4,23 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Harmless spells out the characters that a terminal would obey or hide.
 func Harmless(text string) string {
 	var out strings.Builder
-	done := 0
-	for at := 0; at < len(text); {
-		if c := text[at]; c >= ' ' && c < unicode.MaxASCII {
-			at++
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(text[at:])
-		// Most lines hold no other signs than those that draw the tree.
-		if drawn := '─' <= r && r <= '╿'; !drawn && (size == 1 || !unicode.IsPrint(r)) {
-			out.WriteString(text[done:at])
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			out.WriteRune(r)
+		} else {
 			out.WriteString(escape(r))
-			done = at + size
 		}
-		at += size
 	}
-	if done == 0 {
-		return text
-	}
-	out.WriteString(text[done:])
 	return out.String()
 }
 
 func escape(r rune) string {
 	switch {
-	case r == utf8.RuneError:
-		return string(r)
 	case r == '\n':
 		return `\n`
 	case r == '\r':

@@ -18,7 +18,7 @@ func (d *disk) create(path string, it item, data []byte) (st stamp, err error) {
 		if it.mode == patch.Symlink {
 			err = unix.Symlinkat(string(data), parent, name)
 		} else {
-			err = writeFile(parent, name, unix.O_CREAT|unix.O_EXCL, it, data)
+			err = writeFile(parent, name, it, data)
 		}
 		if err == nil {
 			st, err = stampAt(parent, name)
@@ -28,25 +28,7 @@ func (d *disk) create(path string, it item, data []byte) (st stamp, err error) {
 	return st, err
 }
 
-// recycle makes the plain file at old, which has the item's mode, hold data and
-// lie at path, in the same folder. That spares the file system a new inode.
-func (d *disk) recycle(old, path string, it item, data []byte) (st stamp, err error) {
-	err = d.at("rewrite", path, func(parent int, name string) (err error) {
-		if old != path {
-			err = unix.Renameat(parent, old[len(path)-len(name):], parent, name)
-		}
-		if err == nil {
-			err = writeFile(parent, name, unix.O_NOFOLLOW|unix.O_NONBLOCK, it, data)
-		}
-		if err == nil {
-			st, err = stampAt(parent, name)
-		}
-		return err
-	})
-	return st, err
-}
-
-func writeFile(parent int, name string, flags int, it item, data []byte) error {
+func writeFile(parent int, name string, it item, data []byte) error {
 	perm := uint32(0o644)
 	if it.mode == patch.Executable {
 		perm = 0o755
@@ -54,16 +36,12 @@ func writeFile(parent int, name string, flags int, it item, data []byte) error {
 		syscall.ForkLock.RLock()
 		defer syscall.ForkLock.RUnlock()
 	}
-	fd, err := unix.Openat(parent, name, flags|unix.O_WRONLY|unix.O_CLOEXEC, perm)
+	fd, err := unix.Openat(parent, name, unix.O_CREAT|unix.O_EXCL|unix.O_WRONLY|unix.O_CLOEXEC, perm)
 	if err != nil {
 		return err
 	}
 	f := os.NewFile(uintptr(fd), name)
-	// Emptying the file first would have ext4 flush it on closing.
-	if _, err = f.Write(data); err == nil && flags&unix.O_CREAT == 0 {
-		err = f.Truncate(int64(len(data)))
-	}
-	if err == nil && it.bySetup {
+	if _, err = f.Write(data); err == nil && it.bySetup {
 		err = unix.Fchmod(fd, it.perm)
 	}
 	return errors.Join(err, f.Close())

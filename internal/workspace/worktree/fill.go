@@ -6,52 +6,44 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sync/errgroup"
+
+	"replaybench/internal/git"
 )
+
+// A batch is missing files whose content is read from the repository together.
+type batch struct {
+	paths []string
+	// packs are those whose files are among the paths.
+	packs   []pack
+	written map[string]stamp
+}
 
 // fill writes what sweep left missing, but for the index. Each file gets the
 // present time: an older one could make a stale build look up to date.
-func (s *slot) fill(ctx context.Context, d *disk, previous *origin) error {
-	batches, err := s.makeFolders(d, previous)
+func (s *slot) fill(ctx context.Context, d *disk) error {
+	batches, err := s.makeFolders(d)
 	if err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	// The index will need this, and can have it made while the files are written.
-	group.Go(func() error {
-		s.origin.sorted()
-		return nil
-	})
-	for _, job := range jobs(batches) {
-		group.Go(func() error { return s.writeJob(ctx, d, job) })
+	for _, b := range batches {
+		group.Go(func() error { return s.write(ctx, d, b) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	for _, b := range batches {
 		maps.Copy(s.stamps, b.written)
-		for _, old := range b.replaces {
-			delete(s.stamps, old)
-		}
 	}
-	return s.removeStalePacks(d, previous)
-}
-
-// put writes a file, over an outdated one at its path or else over the file at
-// old, if there is either.
-func (s *slot) put(d *disk, old, path string, it item, data []byte) (stamp, error) {
-	if s.outdated[path] {
-		old = path
-	}
-	if old == "" {
-		return d.create(path, it, data)
-	}
-	return d.recycle(old, path, it, data)
+	return nil
 }
 
 // makeFolders creates the missing folders, and sorts the missing files into batches.
-func (s *slot) makeFolders(d *disk, previous *origin) (map[int]*batch, error) {
+// A file goes with the pack that holds its content, which is then read only once.
+func (s *slot) makeFolders(d *disk) (batches []*batch, err error) {
 	packs := s.origin.packs
 	var missing []string
 	for path := range s.layout {
@@ -60,42 +52,71 @@ func (s *slot) makeFolders(d *disk, previous *origin) (map[int]*batch, error) {
 		}
 	}
 	slices.Sort(missing)
-	batches := map[int]*batch{}
+	byPack, repack := make([][]string, len(packs)), make([]bool, len(packs))
 	for _, path := range missing {
-		it := s.layout[path]
-		if it.folder() {
+		i := packOf(path, len(packs))
+		switch it := s.layout[path]; {
+		case it.folder():
 			if err := d.mkdir(path); err != nil {
 				return nil, err
 			}
 			s.stamps[path] = stamp{}
 			s.wantPerm(d, path, s.folderPerm, it)
 			continue
-		}
-		i := packOf(path, len(packs))
-		if it.id.IsZero() {
+		case it.id.IsZero():
 			i = slices.IndexFunc(packs, func(p pack) bool { return path == p.dataPath || path == p.indexPath })
+			repack[i] = true
 		}
-		if batches[i] == nil {
-			batches[i] = s.newBatch(i, previous)
+		byPack[i] = append(byPack[i], path)
+	}
+	objects := 0
+	for i, paths := range byPack {
+		if batches == nil || objects > git.BulkRead {
+			batches, objects = append(batches, &batch{written: map[string]stamp{}}), 0
 		}
-		batches[i].paths = append(batches[i].paths, path)
-		batches[i].repack = batches[i].repack || it.id.IsZero()
+		b := batches[len(batches)-1]
+		if b.paths = append(b.paths, paths...); repack[i] {
+			b.packs, objects = append(b.packs, packs[i]), objects+len(packs[i].ids)
+		}
 	}
 	return batches, nil
 }
 
-func (s *slot) removeStalePacks(d *disk, previous *origin) error {
-	if previous == nil {
-		return nil
+func (s *slot) write(ctx context.Context, d *disk, b *batch) error {
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	for _, p := range previous.packs {
-		for _, path := range []string{p.dataPath, p.indexPath} {
-			if _, present := s.stamps[path]; present && s.layout[path].mode == 0 {
-				delete(s.stamps, path)
-				if err := d.remove(path); err != nil {
-					return err
-				}
-			}
+	ids := map[plumbing.Hash]bool{}
+	for _, path := range b.paths {
+		if it := s.layout[path]; !it.id.IsZero() && !it.bySetup {
+			ids[it.id] = true
+		}
+	}
+	for _, p := range b.packs {
+		for _, id := range p.ids {
+			ids[id] = true
+		}
+	}
+	objects, err := s.origin.load(slices.Collect(maps.Keys(ids))...)
+	if err != nil {
+		return err
+	}
+	packFiles := map[string][]byte{}
+	for _, p := range b.packs {
+		if packFiles[p.dataPath], packFiles[p.indexPath], err = p.encode(objects); err != nil {
+			return err
+		}
+	}
+	for _, path := range b.paths {
+		it := s.layout[path]
+		data := objects[it.id].Data
+		if it.bySetup {
+			data = s.saved[it.id]
+		} else if it.id.IsZero() {
+			data = packFiles[path]
+		}
+		if b.written[path], err = d.create(path, it, data); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -66,14 +65,11 @@ func (o *origin) addTree(prefix string, paths []string) plumbing.Hash {
 
 // layOut lists everything in a fresh tree: the starting files and their .git.
 func (o *origin) layOut() {
-	var planning sync.WaitGroup
-	planning.Go(func() { o.packs = planPacks(o) })
 	folders := map[string]item{".git/hooks": {mode: git.Folder}}
 	for name := range o.files {
 		addFoldersAbove(folders, name)
 	}
-	o.layout = maps.Clone(o.files)
-	planning.Wait()
+	o.layout, o.packs = maps.Clone(o.files), planPacks(o)
 	addGitFile := func(name string, id plumbing.Hash) {
 		o.layout[name] = item{mode: patch.Regular, id: id}
 		addFoldersAbove(folders, name)

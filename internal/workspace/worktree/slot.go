@@ -7,8 +7,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sys/unix"
-
-	"replaybench/internal/git/patch"
 )
 
 // A slot is one tree's place on disk, and the record of what a trial finds there.
@@ -16,15 +14,12 @@ type slot struct {
 	folder     string
 	folderPerm uint32 // what the umask leaves of 0755
 
-	origin *origin
-	setup  string                   // the id of the setup that has succeeded here, or ""
-	layout map[string]item          // the origin's, plus what setup did; replaced, never changed
-	saved  map[plumbing.Hash][]byte // copies of some of setup's files
-	stamps map[string]stamp         // of everything in layout that is on disk
-	index  stamp                    // of the index that was last written
-	// outdated holds the files that no trial touched, and whose content fill is to replace.
-	outdated map[string]bool
-	listings map[string]listing // of folders, by path
+	origin   *origin
+	setup    string                   // the id of the setup that has succeeded here, or ""
+	layout   map[string]item          // the origin's, plus what setup did; replaced, never changed
+	saved    map[plumbing.Hash][]byte // copies of some of setup's files
+	stamps   map[string]stamp         // of everything in layout that is on disk
+	listings map[string]listing       // of folders, by path
 	fenced   int64
 }
 
@@ -61,7 +56,7 @@ func (s *slot) reset(ctx context.Context, o *origin, setup string) error {
 				return err
 			}
 		}
-		err := s.fill(ctx, d, previous)
+		err := s.fill(ctx, d)
 		if err == nil && s.setup != setup {
 			err = s.age(d)
 		}
@@ -81,29 +76,22 @@ func (s *slot) reset(ctx context.Context, o *origin, setup string) error {
 }
 
 // sweep removes all that is not both untouched and part of layout, which
-// becomes the slot's. Untouched packs stay for fill to copy from.
+// becomes the slot's.
 func (s *slot) sweep(d *disk, layout map[string]item) error {
 	kept := make(map[string]stamp, len(layout))
-	s.outdated = map[string]bool{}
 	top, err := d.stamp(".")
 	if err != nil {
 		return err
 	}
 	s.wantPerm(d, ".", top.perm(), layout["."])
 	err = s.walk(d, func(path string, st stamp) (bool, error) {
-		want, had := layout[path], s.layout[path]
-		isPack := had == item{mode: patch.Regular}
-		switch {
+		switch want := layout[path]; {
 		case st.folder() && want.folder():
 			kept[path] = stamp{}
 			s.wantPerm(d, path, st.perm(), want)
 			return true, nil
-		case !st.folder() && (want == had || isPack) && s.untouched(d, path, st):
+		case !st.folder() && want == s.layout[path] && s.untouched(d, path, st):
 			kept[path] = st
-			return false, nil
-		case plain(want.mode) && want.mode == had.mode && !want.bySetup && !had.bySetup && st == s.stamps[path],
-			path == indexPath && !want.bySetup && st == s.index:
-			s.outdated[path] = true
 			return false, nil
 		default:
 			return false, d.remove(path)

@@ -9,6 +9,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 	"replaybench/runner/internal/engine"
 	"replaybench/suites"
 )
@@ -76,7 +77,7 @@ func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(
 func (d *dialogue) describe(recorded *fixtures.Turn) conversation.Turn {
 	status := d.agent.Status()
 	turn := conversation.Turn{
-		Enabled: d.previous != nil, State: d.state, Speaker: conversation.Hash(recorded.Speaker), Budget: d.limits.Drift,
+		Enabled: d.previous != nil, State: d.state, Speaker: text.Hash(recorded.Speaker), Budget: d.limits.Drift,
 		Account: status.Account, Running: status.Running, HasTranscript: func() bool { return !status.TranscriptLost },
 	}
 	if d.previous != nil {

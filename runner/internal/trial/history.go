@@ -7,6 +7,7 @@ import (
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 )
 
 // A history is the conversation as text, which is all that a new conversation
@@ -93,18 +94,18 @@ func (h *history) freshPrompt(limit int) string {
 	summary := ""
 	if h.summary != "" {
 		summary = "Summary of the conversation's start: " + shorten(h.summary, limit/2)
-		limit -= conversation.Units(summary)
+		limit -= text.Units(summary)
 	}
 	for _, m := range slices.Backward(h.messages[:len(h.messages)-1]) {
-		text := m.Render()
+		said := m.Render()
 		if len(parts) == 0 {
-			text = shorten(text, limit)
-		} else if conversation.Units(text) > limit {
+			said = shorten(said, limit)
+		} else if text.Units(said) > limit {
 			parts = append(parts, "[earlier messages are left out]")
 			break
 		}
-		if limit -= conversation.Units(text); text != "" {
-			parts = append(parts, text)
+		if limit -= text.Units(said); said != "" {
+			parts = append(parts, said)
 		}
 	}
 	if summary != "" {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-github/v60/github"
 
-	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 	"replaybench/internal/text/words"
 	"replaybench/report"
 	"replaybench/runner/record"
@@ -49,7 +49,7 @@ func (c *client) checkRun(ctx context.Context, run *record.Run, s stamp, link st
 	conclusion, _ := conclusionOf(run.Verdict)
 	options := github.CreateCheckRunOptions{
 		Name: checkName(run), HeadSHA: c.SHA, Status: new("completed"), Conclusion: &conclusion, DetailsURL: optional(link),
-		ExternalID: new(conversation.Hash(fmt.Sprint(run.ID, run.Ended, s))),
+		ExternalID: new(text.Hash(fmt.Sprint(run.ID, run.Ended, s))),
 		Output:     &github.CheckRunOutput{Title: new(words.Line(report.Headline(run), longestTitle)), Summary: new(c.Body(run, longestBody))},
 	}
 	return c.try(ctx, func(api *github.Client, again bool) error {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 	"replaybench/runner/record"
 )
 
@@ -23,7 +23,7 @@ func suiteSet(run *record.Run) string {
 	if joined := strings.Join(names, ","); len(joined) <= 60 && plainNames.MatchString(joined) {
 		return joined
 	}
-	return conversation.Hash(strings.Join(names, "\n"))
+	return text.Hash(strings.Join(names, "\n"))
 }
 
 // marker is the first line of the one comment that a suite set has.

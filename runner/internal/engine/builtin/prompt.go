@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 	"replaybench/runner/internal/engine/builtin/tools"
 )
 
@@ -41,4 +42,4 @@ func instructions(kit *tools.Kit) (sections []conversation.Section) {
 }
 
 // Digest changes with the agent's prompt and tools, and so stands for its version.
-var Digest = sync.OnceValue(func() string { return conversation.Hash(fmt.Sprint(rolePrompt, tools.Descriptions())) })
+var Digest = sync.OnceValue(func() string { return text.Hash(fmt.Sprint(rolePrompt, tools.Descriptions())) })

@@ -11,7 +11,7 @@ import (
 	"github.com/openai/openai-go/v3/shared"
 	"github.com/tidwall/gjson"
 
-	"replaybench/internal/conversation"
+	"replaybench/internal/text"
 	"replaybench/runner/internal/engine/builtin/chat"
 	"replaybench/runner/internal/engine/provider"
 	"replaybench/suites"
@@ -54,7 +54,7 @@ func (a *responsesAPI) Open(system string, tools []chat.Tool) chat.Conversation 
 func (c *responsesConversation) Next(ctx context.Context, in chat.Input) (chat.Reply, error) {
 	params := c.params
 	if !params.PromptCacheKey.Valid() {
-		params.PromptCacheKey = param.NewOpt(conversation.Hash(params.Instructions.Value + in.Text))
+		params.PromptCacheKey = param.NewOpt(text.Hash(params.Instructions.Value + in.Text))
 	}
 	items := append(params.Input.OfInputItemList, inputItems(in)...) //nolint:gocritic // c.params keeps its own length
 	params.Input.OfInputItemList = items
