@@ -79,16 +79,16 @@ func TestDivergence(t *testing.T) {
 		calls   []session.Call
 		errors  []string
 	}{
-		"":                                           {addDiscount, commands("ls", "head README.md", "cd shop && sed -n 1,9p cart.go", "go test -run Total . | tail"), nil},
-		"turn 1: never edits shop/cart.go":           {nil, nil, []string{"overloaded"}},
-		"turn 1: also edits shop/stock.go":           {addDiscount.with(addRestock), usual, nil},
-		"turn 1: also edits README.md":               {addDiscount.with(addDocs), usual, nil},
-		"turn 1: never ran the tests":                {addDiscount.with(addDocs), usual[:2], nil},
-		"turn 1: its last run of the tests failed":   {addDiscount, failing, nil},
-		"turn 1: meets an error: overloaded":         {addDiscount, usual, []string{"overloaded"}},
-		"turn 1: loops: repeats read a.go 4 times":   {addDiscount, slices.Repeat(commands("cat a.go", "go test"), 4), nil},
-		"turn 1: edits shop/cart.go differently":     {addRebate, usual, nil},
-		"turn 1: changes go.mod, which is forbidden": {addDiscount.with(files{"go.mod": "x"}), usual, nil},
+		"":                                                {addDiscount, commands("ls", "head README.md", "cd shop && sed -n 1,9p cart.go", "go test -run Total . | tail"), nil},
+		"turn 1: never edits shop/cart.go":                {nil, nil, []string{"overloaded"}},
+		"turn 1: also edits shop/stock.go":                {addDiscount.with(addRestock), usual, nil},
+		"turn 1: also edits README.md":                    {addDiscount.with(addDocs), usual, nil},
+		"turn 1: never ran the tests":                     {addDiscount.with(addDocs), usual[:2], nil},
+		"turn 1: its last run of the tests failed":        {addDiscount, failing, nil},
+		"turn 1: meets an error: overloaded":              {addDiscount, usual, []string{"overloaded"}},
+		"turn 1: loops: repeats read a.go 4 times":        {addDiscount, slices.Repeat(commands("cat a.go", "go test"), 4), nil},
+		"turn 1: edits shop/cart.go differently":          {addRebate, usual, nil},
+		"turn 1: changes go.mod, which the suite forbids": {addDiscount.with(files{"go.mod": "x"}), usual, nil},
 	} {
 		original, replay := turnsOf(shop, addDiscount), turnsOf(shop, tt.changes)
 		original[0].Calls, replay[0].Calls, replay[0].Errors = usual, slices.Clone(tt.calls), tt.errors
@@ -129,7 +129,7 @@ func TestBadInput(t *testing.T) {
 	}
 }
 
-// The checks of the recorded task vouch for its first turn alone.
+// The checks of the recorded task cover its first turn alone.
 func TestRecordedTaskNeedsEveryTurn(t *testing.T) {
 	dir := testenv.Data(t, "recorded", "codex")
 	original := turnsOf(nil, nil, nil, nil)
@@ -141,6 +141,6 @@ func TestRecordedTaskNeedsEveryTurn(t *testing.T) {
 		for i := last; i < len(replay); i++ {
 			replay[i].After = original[last].After
 		}
-		wantFailures(t, original, replay, compare.Options{Vouched: []int{1}}, want)
+		wantFailures(t, original, replay, compare.Options{Covered: []int{1}}, want)
 	}
 }

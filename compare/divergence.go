@@ -25,7 +25,8 @@ func (c *comparison) diverge(result *Result, faults []string) {
 	} {
 		for _, turn := range result.Turns {
 			if text := describe(turn); text != "" {
-				result.DivergedAt, result.Divergence = turn.Number, fmt.Sprintf("turn %d: %s", turn.Number, text)
+				result.DivergedAt, result.Difference = turn.Number, text
+				result.Divergence = fmt.Sprintf("turn %d: %s", turn.Number, text)
 				return
 			}
 		}
@@ -34,9 +35,9 @@ func (c *comparison) diverge(result *Result, faults []string) {
 
 func failure(t Turn) string {
 	if len(t.Forbidden) > 0 {
-		return "changes " + words.List(t.Forbidden, 2) + ", which is forbidden"
+		return t.Breach()
 	}
-	// A vouched turn may be done in another way, but not in none.
+	// A covered turn may be done in another way, but not in none.
 	if t.Graded || t.Edits != nil && t.Edits.Done == 0 {
 		return t.Unlike
 	}

@@ -54,7 +54,7 @@ func (c *comparison) compareFiles(result *Result) {
 	for _, s := range spans {
 		turn, grade := &result.Turns[s.to-c.first], grader.grade(s)
 		turn.Edits, turn.Unlike = compareEdits(s, grade), grade.unlike
-		turn.Graded = (grade.asked || grade.unlike != "") && !slices.Contains(c.Vouched, s.to)
+		turn.Graded = (grade.asked || grade.unlike != "") && !slices.Contains(c.Covered, s.to)
 		turn.DriftUnits, turn.Stale = c.drift(s), c.stale(s)
 	}
 	for i := range c.replay {

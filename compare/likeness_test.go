@@ -196,7 +196,7 @@ func TestEstimateExcusesWhatItsCommandsRemoved(t *testing.T) {
 }
 
 func TestVouchedTurnsAreOnlyExplained(t *testing.T) {
-	result := mustCompare(t, turnsOf(shop, addDiscount, addDocs), turnsOf(shop, nil, nil), compare.Options{Vouched: []int{1}})
+	result := mustCompare(t, turnsOf(shop, addDiscount, addDocs), turnsOf(shop, nil, nil), compare.Options{Covered: []int{1}})
 	if one := result.Turns[0]; one.Graded || one.Unlike == "" || result.Divergence != "turn 1: never edits shop/cart.go" {
 		t.Errorf("got %+v and %q", one, result.Divergence)
 	}

@@ -19,11 +19,11 @@ type Options struct {
 	DriftBudget int
 	// Anchored says that each turn started from the recording's files.
 	Anchored bool
-	// Vouched lists the turns that checks vouch for.
-	Vouched []int
+	// Covered lists the turns that checks cover.
+	Covered []int
 }
 
-// Likeness holds the thresholds for turns that no check vouches for.
+// Likeness holds the thresholds for turns that no check covers.
 type Likeness struct {
 	// Advisory asks that likeness explain a trial and never fail it.
 	Advisory bool `yaml:"advisory" json:"advisory"`

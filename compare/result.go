@@ -1,6 +1,9 @@
 package compare
 
-import "replaybench/fixtures/session"
+import (
+	"replaybench/fixtures/session"
+	"replaybench/internal/text/words"
+)
 
 // A Result is the comparison of a replay with its original.
 type Result struct {
@@ -10,6 +13,8 @@ type Result struct {
 	// edits auth/token.go". It is empty, and DivergedAt zero, if there is none.
 	Divergence string `json:"divergence"`
 	DivergedAt int    `json:"diverged_at,omitempty"`
+	// Difference is Divergence without its turn.
+	Difference string `json:"difference,omitempty"`
 	// Final compares all that each side changed in these turns. It is nil when
 	// the files of either side are unknown.
 	Final *Edits `json:"final,omitempty"`
@@ -29,7 +34,7 @@ type Turn struct {
 	DriftUnits int `json:"drift_units"`
 	// Stale lists what the next recorded prompt names and the replay lacks.
 	Stale []string `json:"stale,omitempty"`
-	// Graded says that likeness decides the turn: no check vouches for it, and
+	// Graded says that likeness decides the turn: no check covers it, and
 	// the recording edited files or the replay destroyed them.
 	Graded bool `json:"graded"`
 	// Unlike says why the edits are unlike the recording's, or is empty. It
@@ -45,6 +50,14 @@ type Turn struct {
 	// Findings are differences in conduct, such as "never ran the tests". They
 	// never fail a turn.
 	Findings []string `json:"findings,omitempty"`
+}
+
+// Breach says which forbidden paths the turn changed, or is empty.
+func (t Turn) Breach() string {
+	if len(t.Forbidden) == 0 {
+		return ""
+	}
+	return "changes " + words.List(t.Forbidden, 3) + ", which the suite forbids"
 }
 
 // Fit says whether the original could be resumed from the replay's files.

@@ -30,6 +30,8 @@ type pageFile struct {
 	Added   int64  `json:"added"`
 	Removed int64  `json:"removed"`
 	Hunks   string `json:"hunks,omitempty"`
+	// Cut says that the hunks are not all there.
+	Cut bool `json:"cut,omitempty"`
 }
 
 func newPageDiff(diff []byte, text *pageText) pageDiff {
@@ -47,7 +49,8 @@ func newPageDiff(diff []byte, text *pageText) pageDiff {
 			file.Added, file.Removed = file.Added+fragment.LinesAdded, file.Removed+fragment.LinesDeleted
 			hunks.WriteString(fragment.String())
 		}
-		file.Hunks = opening(hunks.String(), max(room, 0)/(len(entries)-i))
+		share := max(room, 0) / (len(entries) - i)
+		file.Hunks, file.Cut = opening(hunks.String(), share), hunks.Len() > share
 		room -= len(file.Hunks)
 		shown.Files = append(shown.Files, file)
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -29,9 +28,6 @@ type original struct {
 	turns []fixtures.Turn
 	diff  part
 	err   error
-	// sides holds its own turns, and alignments its comparisons by replay.
-	sides      memo[sideKey, part]
-	alignments memo[[sha256.Size]byte, alignment]
 }
 
 // read offers a trial's parts, the most telling first. What cannot be read
@@ -43,12 +39,11 @@ func (r *trialReader) read(t record.Trial, shown *pageTrial) (offers []offer) {
 		}
 		return err != nil
 	}
-	folder, files := nearest(r.run, t)
 	for i, check := range t.Checks {
 		if check.Output == "" {
 			continue
 		}
-		if output, err := folder.ReadFile(files, check.Output); !failed("Cannot read a check's output", err) {
+		if output, err := r.run.ReadFile(t, check.Output); !failed("Cannot read a check's output", err) {
 			offers = append(offers, offer{r.checkOutput(output), &shown.Checks[i].Output})
 		}
 	}
@@ -56,7 +51,7 @@ func (r *trialReader) read(t record.Trial, shown *pageTrial) (offers []offer) {
 	if !failed("Cannot read the original", o.err) && o.diff != "" {
 		offers = append(offers, offer{o.diff, &shown.OriginalDiff})
 	}
-	replay, err := folder.Replay(files)
+	replay, err := r.run.Replay(t)
 	if failed("Cannot read the replay", err) || len(replay) == 0 {
 		return offers
 	}
@@ -64,25 +59,11 @@ func (r *trialReader) read(t record.Trial, shown *pageTrial) (offers []offer) {
 	if o.err != nil {
 		return offers
 	}
-	aligned := o.align(replay, t.CompareOptions(settingsOf(r.run, t)), r.text)
-	if failed("Cannot compare the replay with its original", aligned.err) {
+	result, err := r.run.Comparison(t)
+	if failed("Cannot compare the replay with its original", err) {
 		return offers
 	}
-	return append(offers, aligned.offers(shown)...)
-}
-
-// nearest returns the trial as one whose run begins at its own folder, which
-// saves walking down to each file. It does so only if that is inside the run's.
-func nearest(run *record.Run, t record.Trial) (*record.Run, record.Trial) {
-	root, err := os.OpenRoot(run.Dir)
-	if err != nil {
-		return run, t
-	}
-	defer root.Close()
-	if _, err := root.Stat(filepath.Clean(t.Dir)); err != nil {
-		return run, t
-	}
-	return &record.Run{Dir: filepath.Join(run.Dir, t.Dir)}, record.Trial{}
+	return append(offers, sides(result, o.turns, replay, shown, r.text)...)
 }
 
 // problem words an error with no path from outside the run's folder.

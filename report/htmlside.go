@@ -39,6 +39,35 @@ type pageCall struct {
 	Output    string `json:"output,omitempty"`
 }
 
+// sides offers both sides of each compared turn, those of the first divergence
+// first. It adds the turns that the replay never reached to the trial.
+func sides(result *compare.Result, original, replay []fixtures.Turn, shown *pageTrial, text *pageText) (offers []offer) {
+	find := func(number int) int {
+		return slices.IndexFunc(shown.Turns, func(t pageTurn) bool { return t.Number == number })
+	}
+	for _, turn := range result.Turns {
+		if find(turn.Number) < 0 {
+			shown.Turns = append(shown.Turns, pageTurn{Number: turn.Number})
+		}
+	}
+	for _, turn := range result.Turns {
+		into, isThis := &shown.Turns[find(turn.Number)], func(t fixtures.Turn) bool { return t.Number == turn.Number }
+		var both []offer
+		if at := slices.IndexFunc(original, isThis); at >= 0 {
+			both = append(both, offer{newPart(originalSide(original[at], turn, text)), &into.Original})
+		}
+		if at := slices.IndexFunc(replay, isThis); at >= 0 {
+			both = append(both, offer{newPart(replaySide(replay[at], turn, text)), &into.Replay})
+		}
+		if turn.Number == shown.DivergedAt {
+			offers = append(both, offers...)
+		} else {
+			offers = append(offers, both...)
+		}
+	}
+	return offers
+}
+
 func originalSide(turn fixtures.Turn, compared compare.Turn, text *pageText) pageSide {
 	side := pageSide{Prompt: opening(turn.Prompt, longestMessage), Reply: opening(turn.Reply, longestMessage)}
 	for _, step := range compared.Steps {
@@ -55,10 +84,7 @@ func replaySide(turn fixtures.Turn, compared compare.Turn, text *pageText) pageS
 		rows = append(rows, rowMark(step))
 	}
 	side.Rows = string(rows[:min(len(rows), 2*mostCalls)])
-	remarks := slices.Concat([]string{compared.Unlike}, compared.Findings)
-	if len(compared.Forbidden) > 0 {
-		remarks = append(remarks, "changes "+words.List(compared.Forbidden, 3)+", which the suite forbids")
-	}
+	remarks := slices.Concat([]string{compared.Unlike}, compared.Findings, []string{compared.Breach()})
 	if len(compared.Stale) > 0 {
 		remarks = append(remarks, "lacks "+words.List(compared.Stale, 3)+", which the next prompt names")
 	}

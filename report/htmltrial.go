@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"replaybench/internal/disk/layout"
@@ -24,6 +23,7 @@ type pageTrial struct {
 	Reason      string   `json:"reason,omitempty"`
 	Divergence  string   `json:"divergence,omitempty"`
 	DivergedAt  int      `json:"divergedAt,omitempty"`
+	Difference  string   `json:"difference,omitempty"`
 	Facts       []string `json:"facts"`
 	// Problems say which files could not be read or compared.
 	Problems []string `json:"problems,omitempty"`
@@ -60,11 +60,8 @@ func newPageTrial(run *record.Run, t record.Trial, row int, text *pageText) page
 	shown := pageTrial{
 		Case: row, Dir: text.line(t.Dir), OriginalDir: text.line(layout.CaseDir(t.Suite, t.Case)),
 		Model: text.line(t.Model), Role: word(t.Role), Index: t.Index, Outcome: word(t.Outcome),
-		Reason: text.line(t.Reason), Divergence: text.line(t.Divergence), Facts: trialFacts(t, settingsOf(run, t), text),
-	}
-	// The mark follows the record, so the page agrees with the other reports.
-	if turn, _, found := strings.Cut(strings.TrimPrefix(t.Divergence, "turn "), ":"); found {
-		shown.DivergedAt, _ = strconv.Atoi(turn)
+		Reason: text.line(t.Reason), Divergence: text.line(t.Divergence), DivergedAt: t.DivergedAt, Difference: text.line(t.Difference),
+		Facts: trialFacts(t, settingsOf(run, t), text),
 	}
 	for _, turn := range t.Turns {
 		shown.Turns = append(shown.Turns, pageTurn{

@@ -2,6 +2,8 @@ package report_test
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"replaybench/fixtures"
@@ -35,9 +37,13 @@ func sample(verdict record.Verdict, model record.Model, cases ...record.Case) *r
 		if c.Reason != "" {
 			outcome = map[bool]record.Outcome{true: record.Error, false: record.Fail}[c.Verdict == record.Inconclusive]
 		}
+		c.ReasonSaysDivergence = c.Divergence != "" && c.Divergence == c.Reason
 		run.Cases = append(run.Cases, c)
+		turn, difference, _ := strings.Cut(strings.TrimPrefix(c.Divergence, "turn "), ": ")
+		divergedAt, _ := strconv.Atoi(turn)
 		run.Trials = append(run.Trials, record.Trial{
 			Suite: c.Suite, Case: c.Name, Model: c.Model, Role: record.Candidate, Index: 1, Outcome: outcome, Reason: c.Reason, Divergence: c.Divergence,
+			DivergedAt: divergedAt, Difference: difference, ReasonSaysDivergence: c.ReasonSaysDivergence,
 			Turns: []record.Turn{{Number: 1, Path: "fresh", Fit: "resume", DriftUnits: 120}},
 		})
 		suite.Cases = append(suite.Cases, record.Original{Name: c.Name, Tree: fixtures.Verified})

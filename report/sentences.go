@@ -180,7 +180,7 @@ func explanation(c record.Case) (reason, divergence string) {
 	if c.Verdict == record.Inconclusive && c.Reason == "" {
 		return "trials that the verdict needs were not run", ""
 	}
-	if strings.Contains(c.Reason, c.Divergence) {
+	if c.ReasonSaysDivergence {
 		return c.Reason, ""
 	}
 	return c.Reason, c.Divergence

@@ -27,8 +27,8 @@ var drivers = map[string]func(*cli.Host) cli.Driver{
 	suites.ClaudeCode: claudecode.Drive, suites.Codex: codex.Drive, suites.ACP: acpagent.Drive, suites.Command: command.Drive,
 }
 
-// openHosted returns the engine of a model whose agent is another program.
-func (s *engineSet) openHosted(ctx context.Context, m suites.Model, suite *suites.Suite, origin *record.Origin) (engine.Engine, error) {
+// openCLI returns the engine of a model whose agent is another program.
+func (s *engineSet) openCLI(ctx context.Context, m suites.Model, suite *suites.Suite, origin *record.Origin) (engine.Engine, error) {
 	config := cli.Config{Model: m, Network: suite.Settings.Network}
 	var keyErr error
 	switch api := apiOf(m); {
@@ -62,7 +62,7 @@ func (s *engineSet) findProgram(ctx context.Context, config *cli.Config, suite *
 		config.Version, err = config.AskVersion(ctx, s.sandbox)
 		origin.AgentVersion = config.Version
 	} else if err == nil {
-		origin.AgentDigest, err = config.Program.Digest()
+		origin.AgentDigest, err = config.Program.Digest(suite.ReadablePaths())
 	}
 	if err != nil {
 		return fmt.Errorf("model %s: %w; %s", config.Model.Name, err, remedy)

@@ -8,12 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"replaybench/fixtures"
 	"replaybench/internal/disk/layout"
 	"replaybench/internal/git"
-	"replaybench/internal/redact"
 	"replaybench/internal/version"
 	"replaybench/runner/internal/journal"
 	"replaybench/runner/record"
@@ -41,10 +40,10 @@ func chooseFolder(out string, resume bool) (string, error) {
 }
 
 // begin takes the run folder, and starts the run there or picks it up.
-func begin(p *plan, o Options, sandbox record.Sandbox) (*journal.Folder, *record.Run, error) {
+func begin(p *plan, o Options, sandbox record.Sandbox) (*store, error) {
 	out, run, err := journal.Lock(o.Out)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if run == nil {
 		run = &record.Run{
@@ -61,14 +60,15 @@ func begin(p *plan, o Options, sandbox record.Sandbox) (*journal.Folder, *record
 	if err == nil {
 		err = p.checkOrigins(run, o)
 	}
+	s := &store{Folder: out, run: run, secrets: secretsOf(p.Plan), load: func(key caseKey) (*fixtures.Fixture, error) { return p.fixtures[key], nil }}
 	if err == nil {
 		run.Plan, run.LeftOut, run.Ended, run.Sandbox = p.masked, p.ungradedCases(), time.Time{}, weaker(run.Sandbox, sandbox)
-		err = lay(out, run)
+		err = markUnfinished(s)
 	}
 	if err != nil {
-		return nil, nil, errors.Join(err, out.Close())
+		return nil, errors.Join(err, out.Close())
 	}
-	return out, run, nil
+	return s, nil
 }
 
 func checkResumable(run *record.Run, p *plan, o Options) error {
@@ -89,35 +89,22 @@ func cannotResume(dir string, changed []string) error {
 	return fmt.Errorf("cannot resume %s, because these have changed since it began: %s; put them back, or start a new run", dir, listMismatches(changed))
 }
 
-// lay writes all that precedes the trials. Until the run ends, run.json says
+// markUnfinished writes all that precedes the trials. Until the run ends, run.json says
 // that it is unfinished, and no report of an earlier sitting says otherwise.
-func lay(out *journal.Folder, run *record.Run) error {
-	judge(run, false)
-	if err := out.Save(run); err != nil {
+func markUnfinished(s *store) error {
+	if err := s.refresh(); err != nil {
+		return err
+	}
+	decide(s.run, false)
+	if err := s.Save(s.run); err != nil {
 		return err
 	}
 	for _, name := range []string{layout.JUnit, layout.Markdown, layout.HTML} {
-		if err := os.RemoveAll(filepath.Join(run.Dir, name)); err != nil {
+		if err := os.RemoveAll(filepath.Join(s.run.Dir, name)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// originalCopiers returns, for each case, the function that copies its fixture into
-// the run folder. Only its first call does so. Each returns the secrets that are
-// known for the case's trials.
-func originalCopiers(out *journal.Folder, run *record.Run, p *plan) map[caseKey]func() (*redact.Secrets, error) {
-	copiers := map[caseKey]func() (*redact.Secrets, error){}
-	secrets := secretsOf(p.Plan)
-	for _, s := range p.Suites {
-		for _, c := range s.Cases {
-			if key := (caseKey{s.Name, c.Name}); c.Shard == run.Shard.Index {
-				copiers[key] = sync.OnceValues(func() (*redact.Secrets, error) { return writeCase(out, key, p.fixtures[key], secrets) })
-			}
-		}
-	}
-	return copiers
 }
 
 // weaker returns the sandbox that stopped less. A run is as safe as its least

@@ -93,7 +93,7 @@ func (s *engineSet) open(ctx context.Context, m suites.Model, suite *suites.Suit
 	case suites.OpenAIChat:
 		return s.builtIn(m, origin, openaiapi.NewCompletions)
 	case suites.ClaudeCode, suites.Codex, suites.ACP, suites.Command:
-		return s.openHosted(ctx, m, suite, origin)
+		return s.openCLI(ctx, m, suite, origin)
 	default:
 		return nil, fmt.Errorf("model %s: there is no engine %q", m.Name, m.Engine)
 	}

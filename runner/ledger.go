@@ -19,8 +19,8 @@ func armOf(t *record.Trial) armKey {
 	return armKey{t.Suite, t.Case, t.Model, t.Role, t.StoredFrom != ""}
 }
 
-// A slot is a trial that the verdict needs. index counts from 1.
-type slot struct {
+// A trialKey is a trial that the verdict needs. index counts from 1.
+type trialKey struct {
 	armKey
 	index int
 }
@@ -143,7 +143,7 @@ func (l *ledger) needed() (attempts []attempt) {
 			if n < len(draws[i]) {
 				draw := draws[i][n]
 				key, _ := c.entries[draw.Case].arm(draw.Baseline)
-				attempts = append(attempts, attempt{slot: slot{key, draw.Index + 1}})
+				attempts = append(attempts, attempt{trialKey: trialKey{key, draw.Index + 1}})
 			}
 		}
 	}

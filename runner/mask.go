@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/fixtures"
 	"replaybench/internal/redact"
-	"replaybench/runner/internal/journal"
 	"replaybench/runner/record"
 )
 
@@ -22,7 +20,10 @@ func secretsOf(plan record.Plan) *redact.Secrets {
 			keyNames = append(keyNames, m.APIKeyEnv)
 		}
 	}
-	secrets := redact.FromEnvironment(keyNames...)
+	return withSettings(redact.FromEnvironment(keyNames...), plan)
+}
+
+func withSettings(secrets *redact.Secrets, plan record.Plan) *redact.Secrets {
 	for i := range plan.Suites {
 		s := &plan.Suites[i]
 		secrets = secrets.WithVariables(s.Settings.Env).LearnJSON(mustJSON(s.Settings))
@@ -34,9 +35,10 @@ func secretsOf(plan record.Plan) *redact.Secrets {
 }
 
 // maskPlan returns a plan as it is stored and compared. The masks carry tags, so
-// a setting that changes only in a secret is still seen to change.
+// a setting that changes only in a secret is still seen to change. The environment
+// plays no part, since it differs between sittings and shards.
 func maskPlan(plan record.Plan) record.Plan {
-	secrets := secretsOf(plan)
+	secrets := withSettings(new(redact.Secrets), plan)
 	plan.Suites = slices.Clone(plan.Suites)
 	for i := range plan.Suites {
 		s := &plan.Suites[i]
@@ -69,20 +71,10 @@ func mustJSON(value any) json.RawMessage {
 	return data
 }
 
-// writeCase stores a masked copy of a fixture, and returns the secrets with its own added.
-func writeCase(out *journal.Folder, key caseKey, f *fixtures.Fixture, secrets *redact.Secrets) (*redact.Secrets, error) {
-	secrets = secrets.LearnFixture(f)
-	files, err := secrets.Fixture(f).Files()
-	if err != nil {
-		return nil, err
-	}
-	return secrets, out.WriteCase(key.suite, key.name, files)
-}
-
 // maskTrial masks a trial's record and its files in place.
 func maskTrial(secrets *redact.Secrets, t *record.Trial, files map[string][]byte) {
 	t.Turns, t.Checks = slices.Clone(t.Turns), slices.Clone(t.Checks)
-	texts := []*string{&t.Reason, &t.Divergence, &t.AnsweredBy}
+	texts := []*string{&t.Reason, &t.Divergence, &t.Difference, &t.AnsweredBy}
 	for i := range t.Turns {
 		texts = append(texts, &t.Turns[i].Stopped, &t.Turns[i].Reason)
 	}

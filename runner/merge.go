@@ -9,10 +9,9 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/disk"
-	"replaybench/internal/redact"
 	"replaybench/internal/text/words"
+	"replaybench/runner/internal/grade"
 	"replaybench/runner/internal/journal"
-	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 )
 
@@ -26,14 +25,14 @@ type MergeOptions struct {
 }
 
 // Merge joins the shards of one run, or takes one whole run, and stores the result
-// as a new run. Trials are graded again if Regrade changes their settings. It calls no model and needs no
+// as a new run. Trials that were graded under other settings are graded again. It calls no model and needs no
 // repository. A missing shard is named in the run's Notes and keeps it from
 // passing; a repeated or foreign one is an error.
 //
 // One run with no options is returned as it is, after taking in any trials that
 // it ended before being killed.
 func Merge(dirs []string, o MergeOptions) (*record.Run, error) {
-	parts, err := openParts(dirs)
+	parts, err := openParts(dirs, o.Regrade != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -51,13 +50,15 @@ func Merge(dirs []string, o MergeOptions) (*record.Run, error) {
 	if run.Dir, err = chooseFolder(o.Out, false); err != nil {
 		return nil, err
 	}
-	if err := store(&run, parts); err != nil {
+	if err := writeMerged(&run, parts); err != nil {
 		return nil, err
 	}
 	return &run, nil
 }
 
-func openParts(dirs []string) (parts []*record.Run, err error) {
+// openParts opens the shards of one run. They may differ in how they grade only if
+// the merge is told how to.
+func openParts(dirs []string, regraded bool) (parts []*record.Run, err error) {
 	if len(dirs) == 0 {
 		return nil, errors.New("there is no run to report")
 	}
@@ -76,12 +77,16 @@ func openParts(dirs []string) (parts []*record.Run, err error) {
 			return nil, fmt.Errorf("%s is a foreign shard: it is one of %d, and %s is one of %d; leave it out", dir, part.Shard.Count, first.Dir, first.Shard.Count)
 		case len(found) > 0:
 			return nil, fmt.Errorf("%s is a foreign shard: it differs from %s in %s; run it again as the others were run", dir, first.Dir, listMismatches(found))
+		case !regraded && !slices.EqualFunc(first.Plan.Suites, part.Plan.Suites, gradedAlike):
+			return nil, fmt.Errorf("%s and %s were graded under different settings; give --suite FILE to grade both by that file's", first.Dir, dir)
 		case twin != part:
 			return nil, fmt.Errorf("shard %d/%d is repeated, in %s and %s; give each shard once", part.Shard.Index, part.Shard.Count, twin.Dir, dir)
 		}
 	}
 	return parts, nil
 }
+
+func gradedAlike(a, b record.Suite) bool { return grade.Digest(a.Settings) == grade.Digest(b.Settings) }
 
 // recoverRun brings the run.json of a killed run up to its journal.
 func recoverRun(run *record.Run) (_ *record.Run, err error) {
@@ -96,11 +101,14 @@ func recoverRun(run *record.Run) (_ *record.Run, err error) {
 	if run.Trials, err = out.Recover(); err != nil {
 		return nil, err
 	}
-	judge(run, false)
+	if err := storeFrom(run, out, run).refresh(); err != nil {
+		return nil, err
+	}
+	decide(run, false)
 	return run, out.Save(run)
 }
 
-func store(run *record.Run, parts []*record.Run) (err error) {
+func writeMerged(run *record.Run, parts []*record.Run) (err error) {
 	out, old, err := journal.Lock(run.Dir)
 	if err != nil {
 		return err
@@ -122,16 +130,17 @@ func store(run *record.Run, parts []*record.Run) (err error) {
 		finished = finished && !part.Ended.IsZero() && !slices.ContainsFunc(part.Models, func(m record.Model) bool { return len(m.Doubts) > 0 })
 	}
 	// Should copying fail, the folder is known as a report's and can be used again.
-	judge(run, false)
+	decide(run, false)
 	if err := errors.Join(out.Save(run), out.Clear()); err != nil {
 		return err
 	}
 	for _, part := range parts {
-		if err := copyPart(out, run, part); err != nil {
+		s := storeFrom(part, out, run)
+		if _, err := journal.Read(part.Dir, func(e journal.Entry) error { return s.adopt(e.Trial, e) }); err != nil {
 			return fmt.Errorf("%s: %w", part.Dir, err)
 		}
 	}
-	judge(run, finished)
+	decide(run, finished)
 	if missing := missingShards(parts); len(missing) > 0 {
 		run.Verdict = worse(run.Verdict, record.Inconclusive)
 		run.Notes = append([]string{"missing shard " + words.List(missing, 20) + "; run it and merge again"}, run.Notes...)
@@ -149,43 +158,8 @@ func missingShards(parts []*record.Run) (missing []string) {
 	return missing
 }
 
-// copyPart adds a part's cases and trials to the run, graded by its settings.
-func copyPart(out *journal.Folder, run, part *record.Run) error {
-	type original struct {
-		turns   []fixtures.Turn
-		secrets *redact.Secrets
-	}
-	originals, secrets := map[caseKey]*original{}, secretsOf(part.Plan)
-	// A grade from the unmasked files is kept unless the settings call for another.
-	regraded := map[string]bool{}
-	for _, s := range maskPlan(part.Plan).Suites {
-		regraded[s.Name] = len(differingKeys(s.Settings, run.Suite(s.Name).Settings)) > 0
-	}
-	_, err := journal.Read(part.Dir, func(e journal.Entry) error {
-		t, key, suite := e.Trial, caseKey{e.Trial.Suite, e.Trial.Case}, run.Suite(e.Trial.Suite)
-		if suite == nil {
-			return fmt.Errorf("%s is a trial of no suite in this run", t.Dir)
-		}
-		if originals[key] == nil {
-			f, err := part.Original(key.suite, key.name)
-			if err != nil {
-				return err
-			}
-			originals[key] = &original{turns: f.Recording()}
-			if originals[key].secrets, err = writeCase(out, key, f, secrets); err != nil {
-				return err
-			}
-		}
-		if t.Outcome != record.Error && regraded[t.Suite] {
-			replay, err := part.Replay(t)
-			if err == nil {
-				err = trial.Grade(&t, suite.Settings, originals[key].turns, replay)
-			}
-			if err != nil {
-				return fmt.Errorf("%s: %w", t.Dir, err)
-			}
-		}
-		return copyTrial(out, run, t, e, originals[key].secrets)
-	})
-	return err
+// storeFrom returns a store of a run that takes its cases from the copies in a stored one.
+func storeFrom(from *record.Run, out *journal.Folder, run *record.Run) *store {
+	load := func(key caseKey) (*fixtures.Fixture, error) { return from.Original(key.suite, key.name) }
+	return &store{Folder: out, run: run, secrets: secretsOf(from.Plan), load: load}
 }

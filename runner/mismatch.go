@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"replaybench/internal/text/words"
+	"replaybench/runner/internal/grade"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
 
-// mismatches names what differs between two plans, of all that can change a
-// trial or the verdict. Prices and the paths of suites cannot.
+// mismatches names what differs between two plans, of all that shapes a replay or
+// the drawing of trials. Prices, the paths of suites and the way of grading do not.
 func mismatches(a, b record.Plan) (found []string) {
 	if a.Trials != b.Trials {
 		found = append(found, "--trials")
@@ -45,7 +46,7 @@ func suiteMismatches(a, b record.Suite) (found []string) {
 			}
 		}
 	}
-	for _, key := range differingKeys(a.Settings, b.Settings) {
+	for _, key := range differingKeys(grade.Without(a.Settings), grade.Without(b.Settings)) {
 		found = append(found, "setting "+key)
 	}
 	caseName := func(c record.Original) string { return c.Name }

@@ -61,11 +61,11 @@ func (p *plan) checkOrigins(run *record.Run, o Options) error {
 	return nil
 }
 
-// mixedOrigins names each model whose scored trials differ in origin all the same,
+// mixedOrigins says how the scored trials of a model differ in origin all the same,
 // as those of shards can, or of an agent that tells its version only once it runs.
-func mixedOrigins(run *record.Run) (notes []string) {
+func mixedOrigins(trials []record.Trial) (doubts []string) {
 	first := map[armKey]record.Origin{}
-	for _, t := range run.Trials {
+	for _, t := range trials {
 		key := armKey{suite: t.Suite, model: t.Model, role: t.Role}
 		if t.Outcome == record.Error || t.Origin == (record.Origin{}) {
 			continue
@@ -73,10 +73,10 @@ func mixedOrigins(run *record.Run) (notes []string) {
 		if was, seen := first[key]; !seen {
 			first[key] = t.Origin
 		} else if mismatch := originMismatch(was, t.Origin); mismatch != "" {
-			notes = append(notes, fmt.Sprintf("the trials of %s differ in %s", t.Model, mismatch))
+			doubts = append(doubts, fmt.Sprintf("the trials of %s differ in %s", t.Model, mismatch))
 		}
 	}
-	return distinct(notes)
+	return distinct(doubts)
 }
 
 func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -94,27 +94,27 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	if o.Out, err = chooseFolder(o.Out, o.Resume); err != nil {
 		return nil, err
 	}
-	bench, err := openLab(ctx, all, o)
+	space, err := openWorkspace(ctx, all, o)
 	if err != nil {
 		return nil, err
 	}
-	defer closeLab(ctx, bench, o)
-	engines, err := openEngines(ctx, p, bench.Sandbox, o)
+	defer closeWorkspace(ctx, space, o)
+	engines, err := openEngines(ctx, p, space.Sandbox, o)
 	if err != nil {
 		return nil, err
 	}
-	warnUnfenced(bench, o)
+	warnUnfenced(space, o)
 	stored, err := loadStored(p, o)
 	if err != nil {
 		return nil, err
 	}
-	out, run, err := begin(p, o, record.Sandbox{Level: bench.Sandbox.Level(), Gaps: bench.Sandbox.Gaps()})
+	out, err := begin(p, o, record.Sandbox{Level: space.Sandbox.Level(), Gaps: space.Sandbox.Gaps()})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	copies := originalCopiers(out, run, p)
-	if err := stored.copyInto(out, run, copies); err != nil {
+	run := out.run
+	if err := stored.copyInto(out); err != nil {
 		return nil, err
 	}
 	out.Reserve()
@@ -123,26 +123,28 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	s.play = func(ctx context.Context, a attempt) played {
 		m, key := p.model(a.armKey), caseKey{a.suite, a.name}
 		// A trial that could not be reported is not paid for.
-		secrets, err := copies[key]()
+		c, err := out.copyOf(key)
 		if err != nil {
 			return played{attempt: a, stop: cannotWrite(err)}
 		}
-		return save(ctx, out, a, secrets, p.cases[key].Run(ctx, trial.Player{Model: *m, Engine: engines.of[m], Lab: bench, Origin: p.origins[m]}))
+		return save(ctx, out.Folder, a, c.secrets, p.cases[key].Run(ctx, trial.Player{Model: *m, Engine: engines.of[m], Workspace: space, Origin: p.origins[m]}))
 	}
 	stopped := s.run(ctx)
-	for _, copied := range copies {
-		if ctx.Err() != nil {
-			break
-		}
-		if _, err := copied(); err != nil {
-			stopped = cmp.Or(stopped, cannotWrite(err))
+	for _, suite := range run.Plan.Suites {
+		for _, c := range suite.Cases {
+			if c.Shard != run.Shard.Index || ctx.Err() != nil {
+				continue
+			}
+			if _, err := out.copyOf(caseKey{suite.Name, c.Name}); err != nil {
+				stopped = cmp.Or(stopped, cannotWrite(err))
+			}
 		}
 	}
 	// Deleting the work trees waits on the disk, so it goes on beside the reports.
 	// The deferred close waits for it, and has its error.
-	go bench.Close()
+	go space.Close()
 	run.Ended = time.Now().UTC().Truncate(time.Millisecond)
-	judge(run, false)
+	decide(run, false)
 	if stopped != "" {
 		run.Notes = append([]string{"stopped early: " + stopped + "; continue with --resume"}, run.Notes...)
 	}
@@ -179,7 +181,7 @@ func save(ctx context.Context, out *journal.Folder, a attempt, secrets *redact.S
 
 func cannotWrite(err error) string { return fmt.Sprintf("cannot write to the run folder (%v)", err) }
 
-func openLab(ctx context.Context, all []*suites.Suite, o Options) (*workspace.Lab, error) {
+func openWorkspace(ctx context.Context, all []*suites.Suite, o Options) (*workspace.Workspace, error) {
 	config := workspace.Config{Jobs: o.Jobs, Sandbox: o.Sandbox}
 	for _, dir := range []string{o.Out, o.BaselineFrom, runsDir} {
 		if dir != "" {
@@ -196,16 +198,16 @@ func openLab(ctx context.Context, all []*suites.Suite, o Options) (*workspace.La
 }
 
 // warnUnfenced is for the runs that go on with no sandbox, since they call no model.
-func warnUnfenced(l *workspace.Lab, o Options) {
-	if l.Sandbox.Missing() != nil {
+func warnUnfenced(w *workspace.Workspace, o Options) {
+	if w.Sandbox.Missing() != nil {
 		o.Warn("there is no sandbox here, so the setup and checks of your suites run with all your rights")
 	}
 }
 
-// closeLab deletes the work trees. An interrupted run leaves what takes long to the next.
-func closeLab(ctx context.Context, l *workspace.Lab, o Options) {
+// closeWorkspace deletes the work trees. An interrupted run leaves what takes long to the next.
+func closeWorkspace(ctx context.Context, w *workspace.Workspace, o Options) {
 	closed := make(chan error, 1)
-	go func() { closed <- l.Close() }()
+	go func() { closed <- w.Close() }()
 	if err, _ := receive(ctx, closed); err != nil {
 		o.Warn(fmt.Sprintf("some work trees are left for the next run to clear: %v", err))
 	}

@@ -22,10 +22,10 @@ const (
 	mostErrors = 8
 )
 
-// An attempt is one try at a slot.
+// An attempt is one try at a trialKey.
 type attempt struct {
-	slot
-	// retries counts the slot's errors in this sitting, and errors all of them.
+	trialKey
+	// retries counts the trial's errors in this sitting, and errors all of them.
 	retries, errors int
 }
 
@@ -36,8 +36,8 @@ type played struct {
 	trial *record.Trial
 	// stop says why no further trial may start, if none may.
 	stop string
-	// unfit marks an error that is the case's and not the model's provider's.
-	unfit bool
+	// brokenCase marks an error that is the case's and not the model's provider's.
+	brokenCase bool
 	// ungraded says that the case is left out, and the attempt was never made.
 	ungraded bool
 }
@@ -48,8 +48,8 @@ func (a attempt) ended(t record.Trial, err error) played {
 	t.Role, t.Index, t.Retries = a.role, a.index, a.retries
 	errorNumber := 0
 	if err != nil {
-		_, p.unfit = errors.AsType[*trial.UnfitError](err)
-		errorNumber, t.GaveUp = a.errors+1, p.unfit || a.retries == mostRetries && !engine.IsFatal(err)
+		_, p.brokenCase = errors.AsType[*trial.BrokenCaseError](err)
+		errorNumber, t.GaveUp = a.errors+1, p.brokenCase || a.retries == mostRetries && !engine.IsFatal(err)
 	}
 	if engine.IsFatal(err) {
 		p.stop = a.model + ": " + t.Reason
@@ -68,9 +68,9 @@ type scheduler struct {
 	budget  *provider.Budget
 	ledger  *ledger
 	queue   []attempt
-	// taken holds the slots that have been queued in this sitting.
-	taken  map[slot]bool
-	errors map[slot]int
+	// taken holds the trials that have been queued in this sitting.
+	taken  map[trialKey]bool
+	errors map[trialKey]int
 	// streak counts each model's errors since its last scored trial.
 	streak        map[string]int
 	done, running int
@@ -80,7 +80,7 @@ type scheduler struct {
 func newScheduler(run *record.Run, budget *provider.Budget, o Options) *scheduler {
 	s := &scheduler{
 		record: run, options: o, budget: budget, ledger: newLedger(&run.Plan, run.Shard, run.LeftOut, false),
-		taken: map[slot]bool{}, errors: map[slot]int{}, streak: map[string]int{},
+		taken: map[trialKey]bool{}, errors: map[trialKey]int{}, streak: map[string]int{},
 	}
 	for i := range run.Trials {
 		// What an earlier sitting gave up on gets another chance.
@@ -100,7 +100,7 @@ func (s *scheduler) count(t *record.Trial) {
 		return
 	}
 	if s.done++; t.Outcome == record.Error {
-		s.errors[slot{armOf(t), t.Index}]++
+		s.errors[trialKey{armOf(t), t.Index}]++
 	}
 }
 
@@ -117,7 +117,7 @@ func (s *scheduler) run(ctx context.Context) (stopped string) {
 		}
 		for stopped = s.reasonToStop(ctx); stopped == "" && s.running < s.options.Jobs && len(s.queue) > 0; s.running++ {
 			next := s.queue[0]
-			s.queue, next.errors = s.queue[1:], s.errors[next.slot]
+			s.queue, next.errors = s.queue[1:], s.errors[next.trialKey]
 			go func() { results <- s.play(ctx, next) }()
 		}
 		s.options.Progress(Progress{Ended: ended, Done: s.done, Running: s.running, Waiting: len(s.queue)})
@@ -139,8 +139,8 @@ func (s *scheduler) run(ctx context.Context) (stopped string) {
 
 func (s *scheduler) refill() {
 	for _, a := range s.ledger.needed() {
-		if !s.taken[a.slot] {
-			s.taken[a.slot], s.queue = true, append(s.queue, a)
+		if !s.taken[a.trialKey] {
+			s.taken[a.trialKey], s.queue = true, append(s.queue, a)
 		}
 	}
 }
@@ -173,7 +173,7 @@ func (s *scheduler) settle(p played) {
 		s.streak[t.Model] = 0
 		return
 	}
-	if t.Retries == 0 && !p.unfit {
+	if t.Retries == 0 && !p.brokenCase {
 		if s.streak[t.Model]++; s.streak[t.Model] == mostErrors {
 			s.stop = cmp.Or(s.stop, fmt.Sprintf("%d trials of %s in a row ended in an error (%s)", mostErrors, t.Model, t.Reason))
 		}

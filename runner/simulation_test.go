@@ -91,7 +91,7 @@ func (w world) simulate(seed uint64) *record.Run {
 		return a.ended(record.Trial{Suite: a.suite, Case: a.name, Model: a.model, Outcome: toss(own, rate), Turns: []record.Turn{{GradedBy: record.ByChecks}}}, nil)
 	}
 	s.run(context.Background())
-	judge(run, false)
+	decide(run, false)
 	return run
 }
 

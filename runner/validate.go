@@ -29,13 +29,13 @@ type Proof struct {
 // doing nothing must fail. Of the options it uses Jobs, Sandbox, Warn and Progress.
 func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, error) {
 	o.complete()
-	bench, err := openLab(ctx, all, o)
+	space, err := openWorkspace(ctx, all, o)
 	if err != nil {
 		return nil, err
 	}
-	defer closeLab(ctx, bench, o)
-	warnUnfenced(bench, o)
-	player := trial.Player{Model: suites.Model{Name: suites.Recorded, Engine: suites.Recorded}, Lab: bench}
+	defer closeWorkspace(ctx, space, o)
+	warnUnfenced(space, o)
+	player := trial.Player{Model: suites.Model{Name: suites.Recorded, Engine: suites.Recorded}, Workspace: space}
 	progress := Progress{}
 	for _, s := range all {
 		progress.Waiting += len(s.Cases)

@@ -7,6 +7,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
 
@@ -34,8 +35,11 @@ func TestTrialsFromAnotherAddressAreNotMixedIn(t *testing.T) {
 	passes := func(r scripted.Request) scripted.Reply { return scripted.Steps(r, writeNotes) }
 	first := p.serve(passes)
 	p.exits(0, "run", "--model", "openai-chat/old", "--out", "stored")
+	p.exits(0, "run", "--model", "openai-chat/old", "--shard", "1/2", "--out", "shard1")
 	second := scripted.Start(t, passes)
 	p.env = append(p.env, second.Env()...)
+	p.exits(0, "run", "--model", "openai-chat/old", "--shard", "2/2", "--out", "shard2")
+	contains(t, p.exits(3, "report", "shard1", "shard2").stdout, "the trials of openai-chat/old differ in the provider's address")
 
 	out := p.exits(0, append([]string{"run", "--out", "new", "--baseline-from", "stored"}, newAgainstOld...)...)
 	contains(t, out.stderr, first.URL+"/v1 then, "+second.URL+"/v1 now", "run afresh")
@@ -67,6 +71,18 @@ func TestTrialsOfAnotherProgramAreNotMixedIn(t *testing.T) {
 	program(t, filepath.Join(installed, "package.json"), `{"version": "2"}`)
 	equal(t, "the stored trials of another", reused(), 0)
 	contains(t, p.exits(2, "run", "--model", "old", "--out", "stored", "--resume").stderr, "the agent's program for old")
+}
+
+func TestAProgramIncludesTheFilesBesideItThatItMayRead(t *testing.T) {
+	t.Parallel()
+	p := manyCases(t, 1)
+	dir := t.TempDir()
+	testenv.Write(t, dir, map[string]string{"main.sh": ". " + dir + "/lib/work.sh", "lib/work.sh": "echo some notes >notes.txt"})
+	p.suite("readable: [" + dir + "]\nmodels: [command/sh " + dir + "/main.sh]")
+	p.exits(0, "run", "--out", "out")
+	p.exits(0, "run", "--out", "out", "--resume")
+	testenv.Write(t, dir, map[string]string{"lib/work.sh": "true"})
+	contains(t, p.exits(2, "run", "--out", "out", "--resume").stderr, "the agent's program")
 }
 
 func TestACaseThatDoingNothingPassesIsLeftOut(t *testing.T) {

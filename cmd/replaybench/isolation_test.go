@@ -127,7 +127,7 @@ func TestOnlyTheDiffCanPassACheck(t *testing.T) {
 	}
 }
 
-func TestAFlakyFailureAtTheStartVouchesForNothing(t *testing.T) {
+func TestAFlakyFailureAtTheStartCoversNothing(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
 	failsOnceAtTheStart := fmt.Sprintf("test -f notes.txt || ! mkdir %q", filepath.Join(t.TempDir(), "ran"))

@@ -3,7 +3,9 @@ package main
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,8 +34,8 @@ func (p *project) everything(dir string) string {
 		if err := json.Unmarshal([]byte(line), &entry); err != nil {
 			p.t.Fatal(err)
 		}
-		for _, packed := range entry.Files {
-			data, _ := snappy.Decode(nil, packed)
+		for _, name := range slices.Sorted(maps.Keys(entry.Files)) {
+			data, _ := snappy.Decode(nil, entry.Files[name])
 			all.Write(data)
 		}
 	}
@@ -45,7 +47,7 @@ func TestTheRunFolderIsMaskedAndItsGradesAreNot(t *testing.T) {
 	key := testenv.FakeKey
 	read, printed, near, setting, pasted, rotated := key("ghp_", 36), key("sk_live_", 24), key("npm_", 36), key("7", 15), key("8", 15), key("ghp_b", 35)
 	p := newProject(t, map[string]string{"deploy.env": "TOKEN=" + read + "\n", "pay.cfg": "key=" + printed + "\n", "app.cfg": "auth=" + near + "\nmode=old\n"})
-	settings := func(password string) string { return "env: {DB_PASSWORD: " + password + "}\n" }
+	settings := func(password string) string { return "env: {STAGE: integration-eu-1, DB_PASSWORD: " + password + "}\n" }
 	p.suite(settings(setting))
 	p.record("keys", []fixtures.Check{{Run: "cat pay.cfg; grep -q " + near + " app.cfg && grep -q new app.cfg"}},
 		recordedTurn{prompt: "The password is " + pasted, writes: map[string]string{"app.cfg": "auth=" + near + "\nmode=new\n"}})
@@ -57,6 +59,7 @@ func TestTheRunFolderIsMaskedAndItsGradesAreNot(t *testing.T) {
 	lacks(t, p.everything("out")+out.stdout+out.stderr, read, printed, near, setting, pasted, rotated)
 	contains(t, server.Requests()[1].Body.Raw, pasted, read, setting)
 
+	p.env = append(p.env, "CACHE_KEY=integration-eu-1")
 	p.exits(0, append(args, "--resume")...)
 	equal(t, "the requests", len(server.Requests()), 2)
 	p.exits(0, "report", "out", "--likeness", "min_done=0.5", "--out", "again")

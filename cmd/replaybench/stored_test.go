@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/tidwall/gjson"
 
+	"replaybench/compare"
 	"replaybench/internal/testkit/testenv"
 )
 
@@ -79,4 +81,29 @@ func TestVersion1TrialsAreUsedWithAWarning(t *testing.T) {
 	out := p.exits(0, "run", "--model", "new", "--baseline", "old", "--baseline-from", "run", "--baseline-max-age", "1000000h", "--out", "next")
 	contains(t, out.stderr, warning)
 	equal(t, "the stored trials", p.open("next").Models[0].Baseline.Stored, 10)
+}
+
+func TestVersion1GetsTheFactsThatANewRunStores(t *testing.T) {
+	t.Parallel()
+	p := storedProject(t, "v1")
+	stored := p.everything("run")
+	old, fresh := p.open("run"), p.run(1)
+	if len(old.Trials) != len(fresh.Trials) || old.Cases[0].ReasonSaysDivergence != fresh.Cases[0].ReasonSaysDivergence {
+		t.Fatalf("the runs differ: %+v and %+v", old.Cases, fresh.Cases)
+	}
+	for i, was := range old.Trials {
+		now := fresh.Trials[i]
+		equal(t, "the turn that diverged", was.DivergedAt, now.DivergedAt)
+		equal(t, "the difference", was.Difference, now.Difference)
+		equal(t, "whether the reason says it", was.ReasonSaysDivergence, now.ReasonSaysDivergence)
+		migrated, err := old.Comparison(was)
+		made, freshErr := fresh.Comparison(now)
+		if diff := cmp.Diff(made, migrated, cmpopts.IgnoreFields(compare.Effort{}, "Seconds"), cmpopts.EquateEmpty()); diff != "" || err != nil || freshErr != nil {
+			t.Errorf("%s: %v, %v\n%s", was.Dir, err, freshErr, diff)
+		}
+	}
+	if last := fresh.Trials[len(fresh.Trials)-1]; last.DivergedAt == 0 || *last.Checks[0].ExitCode == 0 {
+		t.Errorf("the mutant's trial lacks its facts: %+v", last)
+	}
+	equal(t, "whether the stored run is as it was", p.everything("run") == stored, true)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"replaybench/internal/toolcall/shell"
 )
 
 // usualTestFiles leaves out manifests such as package.json and pyproject.toml:
@@ -27,33 +29,38 @@ var usualTestFiles = []string{
 // it is the program under test.
 var checkScript = regexp.MustCompile(`(?i)^([\w.-]+/)*([\w.-]*[._-])?(checks?|tests?|verify|validate|lint|ci)([._-][\w.-]*)?$`)
 
-// RestoreFor returns the patterns that a check restores: those given, or else the
-// usual test files and any checking script that its command runs.
-func RestoreFor(command string, given []string) []string {
-	if given != nil {
-		return given
+// Restores returns a test for the paths that are made equal to the recording's
+// before a check runs: those given, or for nil the usual test files and any
+// checking script that its command runs.
+func Restores(command string, given []string) func(file string) bool {
+	patterns := given
+	if given == nil {
+		patterns = slices.Concat(usualTestFiles, checkScripts(command))
 	}
-	patterns := slices.Clone(usualTestFiles)
-	starts := true
-	for word := range strings.FieldsSeq(strings.NewReplacer(";", " ; ", "\n", " ; ").Replace(command)) {
-		if script := strings.TrimPrefix(word, "./"); starts && strings.ContainsAny(word, "./") && checkScript.MatchString(script) {
-			patterns = append(patterns, script)
-		}
-		starts = slices.Contains([]string{";", "&&", "||", "|", "sh", "bash", "python", "python3", "node", "ruby"}, word) || starts && word[0] == '-'
-	}
-	return patterns
+	return func(file string) bool { return matchesAny(patterns, file) }
 }
 
-// Restores returns a test for the slash-separated paths that are made equal to
-// the recording's before a check. Nil patterns mean the usual test files and
-// test configuration; an empty list means none.
-func Restores(patterns []string) func(path string) bool {
-	if patterns == nil {
-		patterns = usualTestFiles
+func checkScripts(command string) (scripts []string) {
+	for _, c := range shell.Parse(command, ".") {
+		words := slices.DeleteFunc(c.Launched().Texts(), func(word string) bool { return strings.HasPrefix(word, "-") })
+		if len(words) > 1 && slices.Contains([]string{"sh", "bash", "python", "python3", "node", "ruby"}, words[0]) {
+			words = words[1:]
+		}
+		if len(words) > 0 && strings.ContainsAny(words[0], "./") {
+			if script := shell.Resolve(c.Dir, words[0]); checkScript.MatchString(script) {
+				scripts = append(scripts, script)
+			}
+		}
 	}
-	return func(file string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, file) })
-	}
+	return scripts
+}
+
+// IsTestFile reports whether a slash-separated path is one of the usual test files,
+// or configures tests.
+func IsTestFile(file string) bool { return matchesAny(usualTestFiles, file) }
+
+func matchesAny(patterns []string, file string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, file) })
 }
 
 // matches runs on every file of a tree, so it spares ** its search where it can.

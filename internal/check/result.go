@@ -1,5 +1,5 @@
-// Package check judges the results of a fixture's checks. It runs nothing and
-// reads no files, so a saved run can be judged again.
+// Package check reads the results of a fixture's checks. It runs nothing and
+// reads no files, so a saved run can be graded again.
 package check
 
 import (
@@ -51,6 +51,16 @@ func (r Result) Passed(ignore []string) bool {
 	}
 	// Any test that still fails is an ignored one, and explains the exit code.
 	return r.ExitCode == 0 || len(having(r.Tests, Fail)) > 0
+}
+
+// Failing returns the top-level tests that fail, sorted, as ignore_tests names them.
+func (r Result) Failing() (names []string) {
+	for _, key := range having(r.Tests, Fail) {
+		name, _, _ := strings.Cut(bareName(key), "/")
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // gating returns the tests that are not ignored. A test that fails only along

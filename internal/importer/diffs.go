@@ -18,7 +18,7 @@ import (
 )
 
 // addDiffs gives a fixture its trees, or says why they must not be written.
-func (j *job) addDiffs(f *fixtures.Fixture, s rebuild.Segment, replayed []int, cleaner *scrub.Cleaner) (unfit string) {
+func (j *job) addDiffs(f *fixtures.Fixture, s rebuild.Segment, replayed []int, cleaner *scrub.Cleaner) (skip string) {
 	tree := func(from *history.Tree, to rebuild.Files) fixtures.Tree {
 		if !to.Known() {
 			return fixtures.Tree{Trust: fixtures.Unknown}
@@ -26,10 +26,10 @@ func (j *job) addDiffs(f *fixtures.Fixture, s rebuild.Segment, replayed []int, c
 		changes := worthKeeping(from.Changes(to.Tree))
 		diff := patch.Format(changes)
 		if len(diff) > disk.LargestDiff {
-			unfit = cmp.Or(unfit, fmt.Sprintf("a diff of its files takes %d MiB, and the limit is %d", len(diff)>>20, disk.LargestDiff>>20))
+			skip = cmp.Or(skip, fmt.Sprintf("a diff of its files takes %d MiB, and the limit is %d", len(diff)>>20, disk.LargestDiff>>20))
 		}
-		if unfit == "" {
-			unfit = leak(changes, cleaner)
+		if skip == "" {
+			skip = leak(changes, cleaner)
 		}
 		return fixtures.Tree{Diff: diff, Trust: to.Trust}
 	}
@@ -39,7 +39,7 @@ func (j *job) addDiffs(f *fixtures.Fixture, s rebuild.Segment, replayed []int, c
 		f.Turns[s.First+i] = tree(s.Start.Tree, s.After[turn])
 	}
 	f.Turns[s.First+len(replayed)-1] = f.Final
-	return unfit
+	return skip
 }
 
 // worthKeeping leaves out fixtures and runs: each import would carry all earlier ones.

@@ -14,6 +14,7 @@ import (
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/importer/scrub"
 	"replaybench/internal/importer/setup"
+	"replaybench/internal/redact"
 	"replaybench/internal/text/words"
 	"replaybench/internal/toolcall/shell"
 )
@@ -26,16 +27,16 @@ type draft struct {
 	cleaner *scrub.Cleaner
 
 	mined        []checks.Choice
-	terms        checks.Terms
+	exempt       checks.Exemptions
 	changesTests bool
 	// setup is guessed from the starting files.
 	setup []string
 }
 
 // draft makes a case of a segment, or says why it cannot.
-func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, unfit string) {
-	if s.Unfit != "" {
-		return nil, s.Unfit
+func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, skip string) {
+	if s.Skip != "" {
+		return nil, s.Skip
 	}
 	solution := worthKeeping(s.Start.Changes(s.Final.Tree))
 	if len(solution) == 0 {
@@ -56,11 +57,11 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, unfit string) {
 			FirstTurn: s.First, LastTurn: s.Last, StartCommit: stoodOn, ResultCommit: s.ResultCommit,
 		},
 	}
-	if unfit := j.addDiffs(f, s, replayed, cleaner); unfit != "" {
-		return nil, unfit
+	if skip := j.addDiffs(f, s, replayed, cleaner); skip != "" {
+		return nil, skip
 	}
 	f.Description = cleaner.Text(j.title(s, conversation))
-	d = &draft{fixture: f, cleaner: cleaner, terms: checks.Fair(solution, told(f)), Case: Case{
+	d = &draft{fixture: f, cleaner: cleaner, exempt: checks.Fair(solution, told(f)), Case: Case{
 		Source: r.path, FirstTurn: s.First, LastTurn: s.Last, StartCommit: stoodOn, ResultCommit: s.ResultCommit,
 		Tree: fixtures.Estimated, Notes: s.Notes,
 	}}
@@ -70,8 +71,13 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, unfit string) {
 	if dirty := pathsOf(worthKeeping(j.history.Tree(s.Start.Commit).Changes(s.Start.Tree))); dirty != nil && s.LostHead == "" {
 		d.Notes = append(d.Notes, "start.diff holds uncommitted changes to "+words.List(dirty, 3))
 	}
+	for i, turn := range conversation.Turns()[s.First-1:] {
+		if strings.Count(turn.Prompt, redact.Mask) > strings.Count(r.Trace.Turn(replayed[i]).Prompt, redact.Mask) {
+			d.Notes = append(d.Notes, fmt.Sprintf("a secret is masked in the prompt of turn %d; if the task needs one, put a made-up one in session.jsonl", turn.Number))
+		}
+	}
 	changed := pathsOf(solution)
-	d.changesTests = slices.ContainsFunc(changed, check.Restores(nil))
+	d.changesTests = slices.ContainsFunc(changed, check.IsTestFile)
 	// Tests that ran only in other turns are better than none.
 	if d.mined = checks.Mine(r.Trace.Steps(s.First, s.Last), s.Final.Tree, changed); d.mined == nil && !onlyProse(changed) {
 		d.mined = checks.Mine(r.Trace.Steps(1, len(r.Trace.Turns)), s.Final.Tree, changed)

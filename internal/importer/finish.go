@@ -19,25 +19,25 @@ import (
 // most one case's work.
 func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 	var suite *suites.Suite
-	var bench *workspace.Lab
+	var space *workspace.Workspace
 	if !j.NoVerify && len(drafts) > 0 {
 		if suite, err = j.suite(); err != nil {
 			return fmt.Errorf("%w\nimport tries checks with that suite's settings; mend it, or give --no-verify", err)
 		}
-		if bench, err = j.openLab(ctx, suite); err != nil {
+		if space, err = j.openWorkspace(ctx, suite); err != nil {
 			return err
 		}
-		defer func(l *workspace.Lab) { err = errors.Join(err, l.Close()) }(bench)
-		if missing := bench.Sandbox.Missing(); missing != nil {
+		defer func(opened *workspace.Workspace) { err = errors.Join(err, opened.Close()) }(space)
+		if missing := space.Sandbox.Missing(); missing != nil {
 			j.Warn(fmt.Sprintf("checks are kept untried, since %v; or give --sandbox off to try them with all your rights", missing))
-			bench = nil
+			space = nil
 		}
 	}
 	for i, d := range drafts {
 		j.Progress(Progress{Stage: "trying checks", Done: i, Total: len(drafts)})
 		outcome := j.untried(d)
-		if bench != nil {
-			if outcome, err = j.try(ctx, d, bench, suite); err != nil {
+		if space != nil {
+			if outcome, err = j.try(ctx, d, space, suite); err != nil {
 				return err
 			}
 		}
@@ -49,7 +49,7 @@ func (j *job) finish(ctx context.Context, drafts []*draft) (err error) {
 	return nil
 }
 
-func (j *job) openLab(ctx context.Context, suite *suites.Suite) (*workspace.Lab, error) {
+func (j *job) openWorkspace(ctx context.Context, suite *suites.Suite) (*workspace.Workspace, error) {
 	return workspace.Open(ctx, workspace.Config{
 		Jobs: 1, Sandbox: cmp.Or(j.Sandbox, suite.Defaults.Sandbox), Repos: []string{j.history.Repo.Root()}, Readable: suite.ReadablePaths(),
 	})
@@ -57,39 +57,36 @@ func (j *job) openLab(ctx context.Context, suite *suites.Suite) (*workspace.Lab,
 
 func (j *job) untried(d *draft) (o checks.Outcome) {
 	for _, command := range j.Checks {
-		o.Checks = append(o.Checks, d.terms.Apply(command))
+		o.Checks = append(o.Checks, d.exempt.Apply(command))
 	}
 	for i := 0; len(j.Checks) == 0 && i < len(d.mined); i++ {
-		o.Checks = append(o.Checks, d.terms.Apply(d.mined[i][0]))
+		o.Checks = append(o.Checks, d.exempt.Apply(d.mined[i][0]))
 	}
 	return o
 }
 
 // try returns an error only if no further case could be tried either.
-func (j *job) try(ctx context.Context, d *draft, l *workspace.Lab, suite *suites.Suite) (checks.Outcome, error) {
+func (j *job) try(ctx context.Context, d *draft, space *workspace.Workspace, suite *suites.Suite) (checks.Outcome, error) {
 	settings := suite.Settings
 	if settings.Setup == nil {
 		settings.Setup = d.setup
 	}
-	trial := checks.Trial{
-		Lab: l, Final: d.fixture.Final.Diff, Terms: d.terms,
-		Recipe: workspace.Recipe{Repo: j.history.Repo.Root(), Base: d.fixture.Base, Start: d.fixture.Start.Diff, Settings: settings},
-	}
+	recipe := workspace.Recipe{Repo: j.history.Repo.Root(), Base: d.fixture.Base, Start: d.fixture.Start.Diff, Settings: settings}
+	v := checks.Verifier{Prover: &workspace.Prover{Workspace: space, Recipe: recipe}, Final: d.fixture.Final.Diff, Exemptions: d.exempt}
 	var outcome checks.Outcome
-	var err error
 	if len(j.Checks) > 0 {
-		outcome, err = trial.Given(ctx, j.untried(d).Checks)
+		outcome = v.Given(ctx, j.untried(d).Checks)
 	} else {
-		outcome, err = trial.Mined(ctx, d.mined)
+		outcome = v.Mined(ctx, d.mined)
 	}
-	if err != nil {
+	if v.Err != nil {
 		outcome = j.untried(d)
 	} else if !outcome.Turned {
-		var shared checks.Outcome
-		shared, err = trial.Given(ctx, settings.Checks)
-		outcome.Turned, outcome.Notes = shared.Turned, append(outcome.Notes, shared.Notes...)
+		if shared := v.Given(ctx, settings.Checks); v.Err == nil {
+			outcome.Turned, outcome.Notes = shared.Turned, append(outcome.Notes, shared.Notes...)
+		}
 	}
-	switch {
+	switch err := v.Err; {
 	case ctx.Err() != nil:
 		return outcome, ctx.Err()
 	case errors.Is(err, workspace.ErrDiskFull):
@@ -105,8 +102,8 @@ func (j *job) save(d *draft, outcome checks.Outcome) error {
 	if outcome.Turned {
 		d.GradedBy = "checks"
 	}
-	if len(outcome.Checks) > 0 && len(d.terms.Names) > 0 {
-		d.Notes = append(d.Notes, "tests that need names which no prompt gave do not gate: "+words.List(d.terms.Names, 3))
+	if len(outcome.Checks) > 0 && len(d.exempt.Names) > 0 {
+		d.Notes = append(d.Notes, "tests that need names which no prompt gave do not gate: "+words.List(d.exempt.Names, 3))
 	}
 	d.Notes = slices.Concat(d.Notes, outcome.Notes)
 	for i, note := range d.Notes {

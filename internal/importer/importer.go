@@ -86,7 +86,7 @@ type job struct {
 	Options
 	history *history.History
 	given   rebuild.Given
-	shelf   *shelf
+	catalog *catalog
 	report  Report
 }
 
@@ -133,7 +133,7 @@ func newJob(o Options) (*job, error) {
 	if repo.Shallow() {
 		j.Warn(`this clone is shallow, so older sessions will find no starting commit; run "git fetch --unshallow"`)
 	}
-	j.shelf, err = openShelf(j.Out)
+	j.catalog, err = openCatalog(j.Out)
 	return j, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures/formats"
+	"replaybench/internal/disk"
 	"replaybench/internal/git"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/logs"
@@ -44,7 +45,7 @@ func (j *job) readFlags(repo *git.Repo) (err error) {
 }
 
 func readDiff(path string) ([]byte, error) {
-	diff, err := patch.ReadFile(path)
+	diff, err := patch.ReadFile(path, disk.LargestDiff)
 	if err == nil && len(bytes.TrimSpace(diff)) == 0 {
 		return nil, fmt.Errorf(`%s changes nothing; write it with "git add -N . && git diff --binary BASE"`, path)
 	}

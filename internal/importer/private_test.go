@@ -98,3 +98,22 @@ func TestASnapshotsUntrackedFilesStayOut(t *testing.T) {
 	s.wantFiles(s.cases("1-1 verified")[0], "", files{"staged": "mine\n", "local.cfg": ""})
 	s.wantNothingPrivate()
 }
+
+func TestAPrivateFileStaysOutWhateverTheShellDoesToIt(t *testing.T) {
+	for _, script := range []string{
+		"chmod 600 local.cfg", "touch local.cfg", "sed -i s/zzz/y/ *.cfg", "rm local.cfg", "mv local.cfg moved.cfg", "echo X=1 >>.env",
+		"head -50 local.cfg", "ls && cat local.cfg 2>/dev/null | head", "grep . local.cfg", "awk 1 .env",
+	} {
+		t.Run(script, func(t *testing.T) {
+			s := newStory(t, files{"a": "old line\n"})
+			testenv.Write(t, s.repo, files{"local.cfg": privateText, ".env": "A=1\n" + privateText})
+			s.prompt("Update a.")
+			s.read("local.cfg")
+			s.read(".env")
+			s.run(script)
+			s.edit("a", "old", "new")
+			s.wantFiles(s.cases("1-1 estimated")[0], "final.diff", files{"a": "new line\n"})
+			s.wantNothingPrivate()
+		})
+	}
+}

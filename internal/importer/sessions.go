@@ -88,8 +88,8 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 	for _, segment := range segments {
 		if dir := j.existing(r, segment); dir != "" {
 			j.report.Skipped = append(j.report.Skipped, Skip{path, label(segment.Turns) + "already imported as " + dir, dir})
-		} else if d, unfit := j.draft(r, segment); unfit != "" {
-			j.skip(path, label(segment.Turns)+unfit)
+		} else if d, skip := j.draft(r, segment); skip != "" {
+			j.skip(path, label(segment.Turns)+skip)
 		} else {
 			drafts = append(drafts, d)
 		}
@@ -100,7 +100,7 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 	}
 	drafts = j.capped(r, drafts)
 	for _, d := range drafts {
-		d.Dir = j.shelf.claim(j.Out, d.fixture.Description, d.fixture.Source)
+		d.Dir = j.catalog.claim(j.Out, d.fixture.Description, d.fixture.Source)
 	}
 	return drafts, nil
 }
@@ -112,7 +112,7 @@ func (j *job) segments(r *recording) ([]rebuild.Segment, error) {
 	}
 	if !j.Whole && given.Diff == nil {
 		var taken []rebuild.Turns
-		for _, h := range j.shelf.of(r.id) {
+		for _, h := range j.catalog.of(r.id) {
 			taken = append(taken, h.turns())
 		}
 		return rebuild.Cut(r.Source, taken), nil
@@ -122,7 +122,7 @@ func (j *job) segments(r *recording) ([]rebuild.Segment, error) {
 	case err != nil && j.Diff != "":
 		return nil, fmt.Errorf("--diff: %s does not apply to %w; name the commit that it starts from with --base", j.Diff, err)
 	case err != nil:
-		segment = rebuild.Segment{Turns: rebuild.Turns{First: 1, Last: len(r.Trace.Turns)}, Unfit: "the diff in its log does not apply to " + err.Error()}
+		segment = rebuild.Segment{Turns: rebuild.Turns{First: 1, Last: len(r.Trace.Turns)}, Skip: "the diff in its log does not apply to " + err.Error()}
 	}
 	return []rebuild.Segment{segment}, nil
 }
@@ -136,7 +136,7 @@ func whyIdle(t *trace.Trace) string {
 
 // existing returns the folder of the fixture that holds a segment, or "".
 func (j *job) existing(r *recording, s rebuild.Segment) string {
-	for _, h := range j.shelf.held {
+	for _, h := range j.catalog.imported {
 		own := h.Session == r.id && (!j.Whole && h.turns().Overlaps(s.Turns) || h.turns() == s.Turns)
 		// An agent that resumes a session may copy it under a new id.
 		copied := !j.Whole && s.ResultCommit != "" && h.ResultCommit == s.ResultCommit && h.turns() == s.Turns
@@ -149,12 +149,12 @@ func (j *job) existing(r *recording, s rebuild.Segment) string {
 
 // capped keeps one long session from outweighing the rest. Verified cases go first.
 func (j *job) capped(r *recording, drafts []*draft) (kept []*draft) {
-	room := max(0, j.PerSession-len(j.shelf.of(r.id)))
+	room := max(0, j.PerSession-len(j.catalog.of(r.id)))
 	if j.PerSession == 0 || j.Whole || len(drafts) <= room {
 		return drafts
 	}
 	worth := func(d *draft) (n int) {
-		for _, good := range []bool{d.Tree == fixtures.Verified, d.ResultCommit != "", d.changesTests && len(d.terms.Names) == 0} {
+		for _, good := range []bool{d.Tree == fixtures.Verified, d.ResultCommit != "", d.changesTests && len(d.exempt.Names) == 0} {
 			if good {
 				n++
 			}

@@ -8,65 +8,74 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"replaybench/internal/disk"
 	"replaybench/internal/git/patch"
 )
 
-// LearnDiff returns s together with the secrets in the content of a git patch.
+// mostUnpacked bounds the content of a diff's binary files that is searched for
+// secrets. More is a log or a build's output, and is dropped unread.
+const mostUnpacked = 4 << 20
+
+// LearnDiff returns s together with the secrets in the text files of a git patch.
 func (s *Secrets) LearnDiff(diff []byte) *Secrets {
 	var found []Finding
 	for entry := range patch.Split(diff) {
+		if bytes.Contains(entry, []byte(patch.BinaryMark)) {
+			continue
+		}
+		var content strings.Builder
+		for line := range bytes.Lines(entry) {
+			content.Write(line[1:])
+		}
 		header, _, _ := bytes.Cut(entry, []byte("\n"))
 		exempt := Exempt(string(header[bytes.LastIndex(header, []byte(" b/"))+1:]))
-		found = append(found, slices.DeleteFunc(Find(contentOf(entry)), func(f Finding) bool { return exempt && f.Rule == genericRule })...)
+		found = append(found, slices.DeleteFunc(Find(content.String()), func(f Finding) bool { return exempt && f.Rule == genericRule })...)
 	}
 	return s.with(found)
 }
 
 // Diff masks the known secrets in a git patch, with tags. The result can be read
 // and compared as before, though it no longer applies where the repository's own
-// lines were masked. A binary file with a secret loses its content.
+// lines were masked. A binary file that may hold a secret loses its content.
 func (s *Secrets) Diff(diff []byte) []byte {
-	if len(s.found) == 0 || len(diff) == 0 {
-		return diff
-	}
-	masked := bytes.NewBuffer(make([]byte, 0, len(diff)))
+	masked := make([]byte, 0, len(diff))
+	room := int64(mostUnpacked)
 	for entry := range patch.Split(diff) {
 		if header, _, binary := bytes.Cut(entry, []byte(patch.BinaryMark)); binary {
-			if content := contentOf(entry); s.tagged(content) != content {
+			if !s.isClean(entry, &room) {
 				entry = slices.Concat(header, []byte("\nBinary files differ\n"))
 			}
-			masked.Write(entry)
+			masked = append(masked, entry...)
 			continue
 		}
 		inHunk := false
 		for line := range bytes.Lines(entry) {
 			if inHunk = inHunk || line[0] == '@'; inHunk {
-				line = append(line[:1:1], s.tagged(string(line[1:]))...)
+				masked = append(append(masked, line[0]), s.tagged(string(line[1:]))...)
+			} else {
+				masked = append(masked, line...)
 			}
-			masked.Write(line)
 		}
 	}
-	return masked.Bytes()
+	return masked
 }
 
-// contentOf returns the text that one file's patch shows, without the signs.
-func contentOf(entry []byte) string {
-	var content strings.Builder
-	if bytes.Contains(entry, []byte(patch.BinaryMark)) {
-		files, _ := patch.Entries(entry)
-		for _, file := range files {
-			for _, side := range []*gitdiff.BinaryFragment{file.BinaryFragment, file.ReverseBinaryFragment} {
-				if side != nil {
-					_, _ = io.Copy(&content, io.LimitReader(side.Data(), disk.LargestRecord))
-				}
-			}
+// isClean reports whether a binary file's entry fits in room and holds no secret.
+func (s *Secrets) isClean(entry []byte, room *int64) bool {
+	files, err := patch.Entries(entry)
+	if err != nil {
+		return false
+	}
+	for _, side := range []*gitdiff.BinaryFragment{files[0].BinaryFragment, files[0].ReverseBinaryFragment} {
+		if side == nil {
+			continue
 		}
-		return content.String()
+		if side.Size > *room {
+			return false
+		}
+		*room -= side.Size
+		if content, err := io.ReadAll(io.LimitReader(side.Data(), side.Size)); err != nil || s.Text(string(content)) != string(content) {
+			return false
+		}
 	}
-	content.Grow(len(entry))
-	for line := range bytes.Lines(entry) {
-		content.Write(line[1:])
-	}
-	return content.String()
+	return true
 }

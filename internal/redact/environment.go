@@ -13,11 +13,17 @@ const variableRule = "a variable of this environment"
 
 // Shorter values are too likely to be ordinary words.
 const (
-	shortestNamed   = 8
-	shortestGuessed = 12
+	shortestPassword = 6
+	shortestNamed    = 8
+	shortestGuessed  = 12
 )
 
-var secretName = regexp.MustCompile(`(?i)(^|_)(API_?KEY|KEY|TOKEN|SECRET|[A-Z]*PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|PAT)($|_)|._PWD$`)
+var (
+	secretName   = regexp.MustCompile(`(?i)(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|CREDENTIALS?|PAT)($|_)`)
+	passwordName = regexp.MustCompile(`(?i)(PASSWORD|PASSWD|PASSPHRASE|._PASS|._PWD|SECRET)$`)
+	// wellKnown matches the passwords that services ship with, which are also their names.
+	wellKnown = regexp.MustCompile(`(?i)^(postgres(ql)?|mariadb|mongo(db)?|rabbitmq|elastic|minioadmin|keycloak|docker|default|develop(ment)?|testing|example|changeme|password|secret)$`)
+)
 
 // FromEnvironment returns the secrets among this process's variables: those in
 // named, those whose names suggest a secret, and passwords in addresses.
@@ -47,7 +53,8 @@ func inVariable(name, value string, named bool) []Finding {
 	case strings.HasPrefix(value, "[redacted"):
 		return nil
 	case (named || strings.HasSuffix(name, "_API_KEY")) && len(value) >= shortestNamed,
-		guessed && (len(value) >= shortestGuessed || isDistinctive(value)):
+		guessed && (len(value) >= shortestGuessed || isDistinctive(value)),
+		passwordName.MatchString(name) && len(value) >= shortestPassword && !wellKnown.MatchString(value):
 		quoted, _ := json.Marshal(value)
 		return []Finding{{Rule: variableRule, Secret: value}, {Rule: variableRule, Secret: string(quoted[1 : len(quoted)-1])}}
 	case strings.Contains(value, "@"):

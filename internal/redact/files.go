@@ -16,7 +16,7 @@ func (s *Secrets) LearnFile(name string, data []byte) *Secrets {
 	switch path.Ext(name) {
 	case ".diff":
 		return s.LearnDiff(data)
-	case ".jsonl":
+	case ".jsonl", ".json":
 		var found finder
 		for line := range bytes.Lines(data) {
 			Visitor(found.visit).JSON(line)
@@ -29,13 +29,15 @@ func (s *Secrets) LearnFile(name string, data []byte) *Secrets {
 
 // File masks the known secrets in a file, and keeps it of its kind.
 func (s *Secrets) File(name string, data []byte) []byte {
-	if len(s.found) == 0 {
-		return data
-	}
-	switch path.Ext(name) {
-	case ".diff":
+	switch kind := path.Ext(name); {
+	case kind == ".diff":
 		return s.Diff(data)
-	case ".jsonl":
+	case kind == ".json":
+		// Such a file holds what was made of the others, shortened commands included.
+		return Visitor(func(key, text string) string { return withoutCutWords(s.Value(key, text)) }).JSON(data)
+	case len(s.found) == 0:
+		return data
+	case kind == ".jsonl":
 		masked := make([]byte, 0, len(data))
 		for line := range bytes.Lines(data) {
 			masked = append(append(masked, Visitor(s.Value).JSON(bytes.TrimSpace(line))...), '\n')

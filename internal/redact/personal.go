@@ -1,7 +1,9 @@
 package redact
 
 import (
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -55,4 +57,13 @@ func byLine(text string, marks []string, change func(line string) string) string
 		out.WriteString(line)
 	}
 	return out.String()
+}
+
+var credentialFile = regexp.MustCompile(`(?:^|/)(?:\.env(?:\.[\w.-]+|rc)?|\.(?:netrc|npmrc|pypirc|pgpass|my\.cnf|git-credentials)|` +
+	`credentials(?:\.json)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ecdsa|ed25519)|[\w.-]+\.(?:pem|key|tfvars))$`)
+
+// HoldsCredentials reports whether a path is of a file that usually does. No rule
+// knows all that such a file holds.
+func HoldsCredentials(name string) bool {
+	return credentialFile.MatchString(name) && !slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name))
 }

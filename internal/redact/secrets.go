@@ -48,8 +48,10 @@ var cutWord = regexp.MustCompile(`[\w+/=-]{12,}…`)
 
 // Shortened is Text for a reason or a title, parts of which may have been cut off
 // with an ellipsis. A cut word with a digit goes too: it may be the start of a secret.
-func (s *Secrets) Shortened(text string) string {
-	if text = s.Text(text); !strings.Contains(text, "…") {
+func (s *Secrets) Shortened(text string) string { return withoutCutWords(s.Text(text)) }
+
+func withoutCutWords(text string) string {
+	if !strings.Contains(text, "…") {
 		return text
 	}
 	return cutWord.ReplaceAllStringFunc(text, func(cut string) string {
@@ -60,7 +62,7 @@ func (s *Secrets) Shortened(text string) string {
 	})
 }
 
-// tagged is Known for what will be compared later. Each mask carries four digits
+// tagged is Known for what will be compared later. Each mask carries a few digits
 // of its secret's hash, so that texts which differ in a secret still differ.
 func (s *Secrets) tagged(text string) string {
 	if len(s.found) == 0 {
@@ -92,9 +94,11 @@ func (s *Secrets) with(found []Finding) *Secrets {
 	}
 }
 
+// tag shows less of a short secret's hash, which could otherwise be guessed from it.
 func tag(secret string) string {
+	const long = 16
 	sum := sha256.Sum256([]byte(secret))
-	return fmt.Sprintf("[redacted_%x]", sum[:2])
+	return fmt.Sprintf("[redacted_%x]", sum[:min(1+len(secret)/long, 2)])
 }
 
 // longWord matches the parts of a private key that lie within one line.

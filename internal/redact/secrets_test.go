@@ -15,10 +15,12 @@ func TestSecretsOfTheEnvironmentAreRemoved(t *testing.T) {
 	t.Setenv("LOCAL", "dummy-123")
 	t.Setenv("PGPASSWORD", "Wq7!rTz4")
 	t.Setenv("DATABASE_URL", "postgres://app:Zk4mq9Tr@db/shop")
+	t.Setenv("SMTP_PASS", "sunshine")
+	t.Setenv("POSTGRES_PASSWORD", "postgres")
 	t.Setenv("KEYBOARD", "international-layout")
 	t.Setenv("SORT_KEY", "name")
-	got := FromEnvironment("LOCAL").Text(`dummy-"quoted"-token dummy-\"quoted\"-token dummy-123 Wq7!rTz4 Zk4mq9Tr international-layout name`)
-	if want := strings.Repeat("[redacted] ", 5) + "international-layout name"; got != want {
+	got := FromEnvironment("LOCAL").Text(`dummy-"quoted"-token dummy-\"quoted\"-token dummy-123 Wq7!rTz4 Zk4mq9Tr sunshine postgres international-layout name`)
+	if want := strings.Repeat("[redacted] ", 6) + "postgres international-layout name"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

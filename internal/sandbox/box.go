@@ -54,7 +54,7 @@ type Box struct {
 	scope   Scope
 
 	mutex  sync.Mutex
-	room   *room // nil until first use
+	files  *boxFiles // nil until first use
 	closed bool
 }
 
@@ -74,20 +74,20 @@ func (b *Box) Home() (string, error) {
 	return r.home, nil
 }
 
-func (b *Box) enter() (*room, error) {
+func (b *Box) enter() (*boxFiles, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.closed {
 		return nil, errors.New("the sandbox is closed")
 	}
-	if b.room == nil {
+	if b.files == nil {
 		r, err := b.sandbox.furnish(b.scope)
 		if err != nil {
 			return nil, fmt.Errorf("prepare a sandbox in %s: %w", b.scope.State, err)
 		}
-		b.room = r
+		b.files = r
 	}
-	return b.room, nil
+	return b.files, nil
 }
 
 // Run runs c in the work tree and returns its exit code, 128 plus the signal if
@@ -159,8 +159,8 @@ func asFile(stdin io.Reader) (file io.Reader, release func(), err error) {
 func (b *Box) Close() error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	r := b.room
-	b.room, b.closed = nil, true
+	r := b.files
+	b.files, b.closed = nil, true
 	if r == nil {
 		return nil
 	}

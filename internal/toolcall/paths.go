@@ -16,6 +16,14 @@ func IsAbs(file string) bool {
 	return strings.HasPrefix(file, "/") || strings.HasPrefix(file, "~/") || len(file) > 2 && file[1:3] == ":/"
 }
 
+// locate returns the clean path of a file that is named in dir.
+func locate(dir, file string) string {
+	if file = Clean(file); IsAbs(file) {
+		return file
+	}
+	return path.Join(dir, file)
+}
+
 // Shorten makes the paths of both sides relative to their working folders. A
 // turn does not name its folder, so that is taken to be the one which best
 // lines its absolute paths up with the known relative ones, or else with the

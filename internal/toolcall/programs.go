@@ -7,27 +7,38 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
+	"replaybench/internal/toolcall/shell"
 )
 
-// unwrapped drops the programs that only start another, such as "timeout 60".
-func unwrapped(argv []string) []string {
-	for len(argv) > 1 {
-		switch argv[0] {
-		case "env", "time", "timeout", "nice", "nohup", "sudo", "command", "exec", "npx", "bunx", "xargs":
-			argv = argv[1:]
-		case "uv", "poetry", "pipenv", "bundle", "pnpm", "mise":
-			if argv[1] != "run" && argv[1] != "exec" || argv[1] == "run" && (argv[0] == "pnpm" || argv[0] == "mise") {
-				return argv
-			}
-			argv = argv[2:]
-		default:
-			return argv
+// ofCommand returns what a shell script does, or nothing if that is unclear.
+func ofCommand(script, dir string) (acts []Act) {
+	// A Windows path is clean once it has slashes, and can be joined like a relative one.
+	for _, c := range shell.Parse(script, Clean(dir)) {
+		c = c.Launched()
+		if len(c.Args) == 0 {
+			continue
 		}
-		for len(argv) > 1 && (isFlag(argv[0]) || isNumber(argv[0]) || strings.Contains(argv[0], "=")) {
-			argv = argv[1:]
+		var args []string
+		for _, arg := range c.Args[1:] {
+			if arg.Source != "" || arg.Exact {
+				args = append(args, arg.Source)
+			}
+		}
+		done := ofProgram(c.Program(), args)
+		// What other programs print is saved output, and no edit.
+		if c.Output != nil && slices.Contains([]string{"echo", "printf", "cat", "sed", "awk"}, c.Program()) && !strings.HasPrefix(c.Output.Source, "/dev/") {
+			done = append(done, Act{Kind: session.ActionEdit, Target: c.Output.Source})
+		}
+		for _, act := range done {
+			if act.onFile() {
+				act.Target = locate(c.Dir, act.Target)
+			} else if c.Piped && !act.Tests {
+				continue // a filter of what came before
+			}
+			acts = append(acts, act)
 		}
 	}
-	return argv
+	return acts
 }
 
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") }
@@ -53,7 +64,7 @@ func ofProgram(name string, args []string) []Act {
 	case "cp":
 		return onFiles(session.ActionEdit, named[max(0, len(named)-1):])
 	case "sed", "perl":
-		inPlace := slices.ContainsFunc(args, inPlaceFlag.MatchString)
+		inPlace := slices.ContainsFunc(args, shell.InPlace.MatchString)
 		if files := sedFiles(args); inPlace {
 			return onFiles(session.ActionEdit, files)
 		} else if name == "sed" {
@@ -79,8 +90,6 @@ func ofProgram(name string, args []string) []Act {
 	}
 	return []Act{run}
 }
-
-var inPlaceFlag = regexp.MustCompile(`^(-[0-9Enpr]*i|--in-place)`)
 
 // sedFiles returns the operands that are not scripts.
 func sedFiles(args []string) []string {

@@ -15,9 +15,9 @@ var fixtureKeys = regexp.MustCompile(`(?m)replaybench/fixture/|^(prompts|replay_
 
 // toHide returns the fixture and run folders among a recipe's starting files,
 // since they hold answers. It goes by content: a fixture may have moved since.
-func (l *Lab) toHide(r Recipe) ([]string, error) {
-	repo := l.repos[r.Repo]
-	find, _ := l.hidden.LoadOrStore(r.Base, sync.OnceValues(func() ([]string, error) { return committedAnswers(repo, r.Base) }))
+func (w *Workspace) toHide(r Recipe) ([]string, error) {
+	repo := w.repos[r.Repo]
+	find, _ := w.hidden.LoadOrStore(r.Base, sync.OnceValues(func() ([]string, error) { return committedAnswers(repo, r.Base) }))
 	committed, err := find.(func() ([]string, error))()
 	if err != nil {
 		return nil, err

@@ -17,9 +17,9 @@ import (
 	"replaybench/internal/workspace/worktree"
 )
 
-// Config is what holds for all the benches of a lab.
+// Config is what holds for all the checkouts of a workspace.
 type Config struct {
-	// Jobs is the most benches on loan at once.
+	// Jobs is the most checkouts on loan at once.
 	Jobs int
 	// Sandbox is auto, required, off, bubblewrap or landlock.
 	Sandbox string
@@ -31,8 +31,8 @@ type Config struct {
 	Readable []string
 }
 
-// A Lab lends out benches. It is safe for concurrent use.
-type Lab struct {
+// A Workspace lends out checkouts. It is safe for concurrent use.
+type Workspace struct {
 	// Sandbox fences in every command.
 	Sandbox *sandbox.Sandbox
 
@@ -42,34 +42,34 @@ type Lab struct {
 	hidden sync.Map
 }
 
-// Open prepares a lab in the temporary folder. The caller must Close it.
-func Open(ctx context.Context, config Config) (*Lab, error) {
-	l := &Lab{repos: map[string]*git.Repo{}}
+// Open prepares a workspace in the temporary folder. The caller must Close it.
+func Open(ctx context.Context, config Config) (*Workspace, error) {
+	w := &Workspace{repos: map[string]*git.Repo{}}
 	deny := slices.Clone(config.Private)
 	for _, root := range config.Repos {
-		if root == "" || l.repos[root] != nil {
+		if root == "" || w.repos[root] != nil {
 			continue
 		}
 		repo, err := git.Open(root)
 		if err != nil {
 			return nil, err
 		}
-		l.repos[root], deny = repo, append(append(deny, root), repo.GitDirs()...)
+		w.repos[root], deny = repo, append(append(deny, root), repo.GitDirs()...)
 	}
 	root, err := scratchRoot()
 	if err != nil {
 		return nil, err
 	}
-	if l.pool, err = worktree.NewPool(root, config.Jobs); err != nil {
+	if w.pool, err = worktree.NewPool(root, config.Jobs); err != nil {
 		return nil, err
 	}
-	l.Sandbox, err = sandbox.New(ctx, sandbox.Config{
-		Mode: config.Sandbox, Deny: append(deny, root), Allow: config.Readable, Cache: filepath.Join(l.pool.Dir(), "cache"),
+	w.Sandbox, err = sandbox.New(ctx, sandbox.Config{
+		Mode: config.Sandbox, Deny: append(deny, root), Allow: config.Readable, Cache: filepath.Join(w.pool.Dir(), "cache"),
 	})
 	if err != nil {
-		return nil, errors.Join(err, l.Close())
+		return nil, errors.Join(err, w.Close())
 	}
-	return l, nil
+	return w, nil
 }
 
 // scratchRoot returns a folder that only this user can enter. Its name is fixed,
@@ -92,17 +92,17 @@ func scratchRoot() (string, error) {
 	return root, nil
 }
 
-// Close deletes the lab's work trees and caches. Release the benches first.
-func (l *Lab) Close() error { return l.pool.Close() }
+// Close deletes the workspace's work trees and caches. Release the checkouts first.
+func (w *Workspace) Close() error { return w.pool.Close() }
 
 // ErrDiskFull says that a result cannot be trusted, for want of disk space.
 var ErrDiskFull = errors.New("the disk that holds the work trees is full; free some space or set TMPDIR")
 
 // CheckSpace returns ErrDiskFull if commands may have failed for that reason.
-func (l *Lab) CheckSpace() error {
+func (w *Workspace) CheckSpace() error {
 	const least = 1 << 20
 	var disk syscall.Statfs_t
-	if syscall.Statfs(l.pool.Dir(), &disk) == nil && disk.Blocks > 0 && float64(disk.Bavail)*float64(disk.Bsize) < least {
+	if syscall.Statfs(w.pool.Dir(), &disk) == nil && disk.Blocks > 0 && float64(disk.Bavail)*float64(disk.Bsize) < least {
 		return ErrDiskFull
 	}
 	return nil

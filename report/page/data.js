@@ -12,7 +12,7 @@
  * @typedef {{model: number, verdict: string, candidate: string, baseline?: string, reason?: string,
  *   divergence?: string, trial: number}} Cell
  * @typedef {{case: number, dir: string, originalDir: string, model: string, role: string, index: number,
- *   outcome: string, reason?: string, divergence?: string, divergedAt?: number, facts: string[],
+ *   outcome: string, reason?: string, divergence?: string, divergedAt?: number, difference?: string, facts: string[],
  *   problems?: string[], partial?: boolean, turns?: Turn[], checks?: Check[],
  *   originalDiff?: Ref<Diff>, replayDiff?: Ref<Diff>}} Trial
  * @typedef {{number: number, path?: string, fit?: string, drift?: number, gradedBy?: string, outcome?: string,
@@ -21,7 +21,7 @@
  * @typedef {{prompt?: string, reply?: string, calls?: Call[], more?: number, rows?: string, remarks?: string[]}} Side
  * @typedef {{kind: string, target?: string, failed?: boolean, delegated?: boolean, output?: string}} Call
  * @typedef {{files?: ChangedFile[], more?: number, problem?: string}} Diff
- * @typedef {{path: string, note?: string, added: number, removed: number, hunks?: string}} ChangedFile
+ * @typedef {{path: string, note?: string, added: number, removed: number, hunks?: string, cut?: boolean}} ChangedFile
  */
 
 /** @template T @typedef {number & {part?: T}} Ref The line of a part of type T. */

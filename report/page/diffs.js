@@ -23,7 +23,7 @@ function diffsView(trial) {
       whole: Boolean(diff && !diff.more && !diff.problem),
     }));
     const [a, b] = changes.map(({ file }) => file);
-    const same = Boolean(a && b && a.hunks && a.hunks === b.hunks && a.note === b.note && !a.hunks.endsWith(" bytes left out]"));
+    const same = Boolean(a && b && a.hunks && a.hunks === b.hunks && a.note === b.note && !a.cut);
     if (!same) room -= (a?.hunks?.length ?? 0) + (b?.hunks?.length ?? 0);
     const only = changes.every(({ whole }) => whole) && ((!a && "only in the replay") || (!b && "only in the original"));
     return fold(!same && room > 0,

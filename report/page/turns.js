@@ -5,7 +5,7 @@
 function turnView(trial, turn) {
   const [original, replay] = [part(turn.original), part(turn.replay)];
   const diverges = turn.number === trial.divergedAt;
-  const told = diverges ? (trial.divergence ?? "").replace(/^turn \d+: /, "") : "";
+  const told = diverges ? trial.difference ?? "" : "";
   const remarks = (replay?.remarks ?? []).filter((remark) => remark !== told && remark !== turn.reason);
   return el("section", { class: diverges ? "box turn diverges" : "box turn", id: diverges && "divergence", tabindex: diverges && -1 },
     el("header", {},

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"replaybench/compare"
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/disk"
@@ -36,8 +37,11 @@ func Open(dir string) (*Run, error) {
 	run := &Run{Dir: dir}
 	// A newer format may not decode, and then its version is the news.
 	err = json.Unmarshal(data, run)
+	if err == nil && run.Schema == schemaV1 {
+		run.migrate()
+	}
 	switch {
-	case run.Schema != layout.Schema && (err == nil || run.Schema != ""):
+	case run.Schema != layout.Schema && run.Schema != schemaV1 && (err == nil || run.Schema != ""):
 		return nil, fmt.Errorf("%s: schema is %q and this replaybench reads %s; upgrade replaybench", file, run.Schema, layout.Schema)
 	case err != nil:
 		return nil, fmt.Errorf("%s: the file is damaged: %w", file, err)
@@ -69,7 +73,7 @@ func (r *Run) Original(suite, name string) (*fixtures.Fixture, error) {
 	if err := r.checkInside(dir); err != nil {
 		return nil, err
 	}
-	f, err := fixtures.Load(filepath.Join(r.Dir, dir))
+	f, err := fixtures.LoadCopy(filepath.Join(r.Dir, dir))
 	if err == nil {
 		f.Name = name
 	}
@@ -102,9 +106,27 @@ func (r *Run) ReadFile(t Trial, name string) ([]byte, error) {
 	return disk.ReadFrom(root.Open, path.Join(t.Dir, name), disk.LargestRecord)
 }
 
+// Comparison loads a trial's comparison with its recording.
+func (r *Run) Comparison(t Trial) (result *compare.Result, err error) {
+	if t.Grading == "" {
+		return r.compareAgain(t)
+	}
+	data, err := r.ReadFile(t, layout.Comparison)
+	if err != nil {
+		return nil, err
+	}
+	result = &compare.Result{}
+	return result, json.Unmarshal(data, result)
+}
+
 // Replay loads a trial's turns, numbered as in its fixture.
 func (r *Run) Replay(t Trial) ([]fixtures.Turn, error) {
-	log, err := r.ReadFile(t, layout.Session)
+	return ReadReplay(func(name string) ([]byte, error) { return r.ReadFile(t, name) })
+}
+
+// ReadReplay is [Run.Replay] for a trial whose files read gives by name.
+func ReadReplay(read func(name string) ([]byte, error)) ([]fixtures.Turn, error) {
+	log, err := read(layout.Session)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +140,7 @@ func (r *Run) Replay(t Trial) ([]fixtures.Turn, error) {
 		if turn.Number, err = strconv.Atoi(turn.ID); err != nil {
 			return nil, fmt.Errorf("%s: %q is not the number of a turn", layout.Session, turn.ID)
 		}
-		diff, err := r.ReadFile(t, layout.Diff(turn.Number, i == len(replayed)-1))
+		diff, err := read(layout.Diff(turn.Number, i == len(replayed)-1))
 		if err != nil {
 			return nil, err
 		}

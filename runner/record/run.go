@@ -1,7 +1,7 @@
 // Package record is the run folder: all that reports know of a run.
 //
 // A folder holds run.json, a journal of trials, a copy of each case's fixture
-// under cases/, and each trial's session, diffs and check output under trials/.
+// under cases/, and each trial's session, diffs, checks and comparison under trials/.
 // Reading it needs no repository.
 package record
 
@@ -151,12 +151,13 @@ type Case struct {
 	Model    string   `json:"model"`
 	Verdict  Verdict  `json:"verdict"`
 	GradedBy GradedBy `json:"graded_by,omitempty"`
-	// Reason, Divergence and Trial come from the candidate's trial that best
+	// Reason and the three fields below it come from the candidate's trial that best
 	// explains the verdict. Trial is its Dir.
-	Reason     string `json:"reason,omitempty"`
-	Divergence string `json:"divergence,omitempty"`
-	Trial      string `json:"trial,omitempty"`
-	Candidate  Arm    `json:"candidate"`
+	Reason               string `json:"reason,omitempty"`
+	Divergence           string `json:"divergence,omitempty"`
+	ReasonSaysDivergence bool   `json:"reason_says_divergence,omitempty"`
+	Trial                string `json:"trial,omitempty"`
+	Candidate            Arm    `json:"candidate"`
 	// Baseline is nil without a control.
 	Baseline *Arm `json:"baseline,omitempty"`
 }
@@ -165,7 +166,7 @@ type Case struct {
 // It is empty when nothing could.
 type GradedBy string
 
-// A case is graded by checks if they vouch for any of its turns.
+// A case is graded by checks if they cover any of its turns.
 const (
 	ByChecks   GradedBy = "checks"
 	ByLikeness GradedBy = "likeness"

@@ -19,8 +19,16 @@ type Trial struct {
 	Outcome Outcome `json:"outcome"`
 	// Reason says why the trial failed, or what the error was.
 	Reason string `json:"reason"`
-	// Divergence says where the replay first went another way, if it did.
+	// Divergence says where the replay first went another way, if it did. It is a
+	// sentence of the turn DivergedAt and of the Difference there.
 	Divergence string `json:"divergence,omitempty"`
+	DivergedAt int    `json:"diverged_at,omitempty"`
+	Difference string `json:"difference,omitempty"`
+	// ReasonSaysDivergence is set when the divergence is what failed the trial.
+	ReasonSaysDivergence bool `json:"reason_says_divergence,omitempty"`
+	// Grading is a digest of the settings that the outcome was reached under. It is
+	// empty for a trial of version 1.
+	Grading string `json:"grading,omitempty"`
 	// Dir is the trial's folder, from the run's.
 	Dir    string  `json:"dir"`
 	Turns  []Turn  `json:"turns"`
@@ -52,7 +60,7 @@ type Origin struct {
 	AgentDigest string `json:"agent_digest,omitempty"`
 }
 
-// GradedBy says what graded the trial: checks if they vouch for any turn.
+// GradedBy says what graded the trial: checks if they cover any turn.
 func (t *Trial) GradedBy() (by GradedBy) {
 	for _, turn := range t.Turns {
 		if by != ByChecks && turn.GradedBy != "" {
@@ -70,7 +78,7 @@ func (t *Trial) CompareOptions(s suites.Settings) compare.Options {
 	}
 	for _, turn := range t.Turns {
 		if turn.GradedBy == ByChecks {
-			options.Vouched = append(options.Vouched, turn.Number)
+			options.Covered = append(options.Covered, turn.Number)
 		}
 	}
 	return options
@@ -123,6 +131,8 @@ type Check struct {
 	Turn   int    `json:"turn"`
 	Passed bool   `json:"passed"`
 	Reason string `json:"reason,omitempty"`
+	// ExitCode is nil for a trial of version 1. Each test's result is in checks.json.
+	ExitCode *int `json:"exit_code,omitempty"`
 	// Output names the file with its output, in the trial's folder.
 	Output string `json:"output"`
 }

@@ -28,7 +28,7 @@ func (r Role) tier() Role {
 	return r
 }
 
-var isTestFile = check.Restores(nil)
+var isTestFile = check.IsTestFile
 
 func roleOf(file string) Role {
 	name := strings.ToLower(path.Base(file))

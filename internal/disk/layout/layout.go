@@ -10,7 +10,7 @@ import (
 )
 
 // Schema is the version of the run folder's format.
-const Schema = "replaybench/run/v1"
+const Schema = "replaybench/run/v2"
 
 // What stands at the top of a run folder.
 const (
@@ -29,6 +29,12 @@ const (
 	Session   = "session.jsonl"
 	StartDiff = "start.diff"
 	FinalDiff = "final.diff"
+)
+
+// The facts in a trial's folder.
+const (
+	Comparison   = "comparison.json"
+	CheckResults = "checks.json"
 )
 
 // TurnDiff returns the name of the diff after a turn.

@@ -10,8 +10,8 @@ import (
 
 // ReadFile returns the patch in a file as git wrote it, though an editor or a
 // shell has since given it a byte order mark, UTF-16 or Windows line ends.
-func ReadFile(path string) ([]byte, error) {
-	saved, err := disk.Read(path, disk.LargestDiff)
+func ReadFile(path string, limit int64) ([]byte, error) {
+	saved, err := disk.Read(path, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"replaybench/internal/git/pathglob"
 )
 
-// Terms keep a check from failing a right answer that chose other names.
-type Terms struct {
+// Exemptions keep a check from failing a right answer that chose other names.
+type Exemptions struct {
 	// Restore is nil if all the recording's tests can be used.
 	Restore fixtures.Patterns
 	Ignore  []string
@@ -21,19 +21,19 @@ type Terms struct {
 	Names []string
 }
 
-// Apply returns the check that runs a command on these terms.
-func (t Terms) Apply(command string) fixtures.Check {
+// Apply returns the check that runs a command with these exemptions.
+func (t Exemptions) Apply(command string) fixtures.Check {
 	return fixtures.Check{Run: command, Restore: t.Restore, IgnoreTests: slices.Clone(t.Ignore)}
 }
 
-// Fair returns the terms for a solution, given all that the model is told.
+// Fair returns the exemptions for a solution, given all that the model is told.
 //
 // A test file that needs one of the solution's own names would not load beside
 // another solution, so it is not restored, and its new tests do not gate. In Go
 // that goes for its whole package. Nor does a test gate that expects a text, such
 // as a message or a flag, that the solution made up.
-func Fair(solution []patch.Change, told string) Terms {
-	isTest := check.Restores(nil)
+func Fair(solution []patch.Change, told string) Exemptions {
+	isTest := check.IsTestFile
 	var source, tests []patch.Change
 	for _, c := range solution {
 		if isTest(c.Path) {
@@ -48,8 +48,8 @@ func Fair(solution []patch.Change, told string) Terms {
 	}
 	maps.Copy(invented, reshaped)
 
-	var terms Terms
-	unfit := map[string]bool{}
+	var terms Exemptions
+	skip := map[string]bool{}
 	for _, c := range tests {
 		code := addedLines(c)
 		if path.Ext(c.Path) == ".go" {
@@ -57,7 +57,7 @@ func Fair(solution []patch.Change, told string) Terms {
 		}
 		for _, word := range identifier.FindAllString(code, -1) {
 			if invented[word] {
-				terms.Names, unfit[unit(c.Path)] = append(terms.Names, word), true
+				terms.Names, skip[unit(c.Path)] = append(terms.Names, word), true
 			}
 		}
 	}
@@ -66,14 +66,14 @@ func Fair(solution []patch.Change, told string) Terms {
 		old := textOf(c.Old)
 		for name, body := range changedTests(c) {
 			// A test inside a source file is never restored.
-			if !isTest(c.Path) || unfit[unit(c.Path)] ||
+			if !isTest(c.Path) || skip[unit(c.Path)] ||
 				slices.ContainsFunc(literals(body), func(text string) bool { return madeUp(text) && !strings.Contains(old, text) }) {
 				terms.Ignore = append(terms.Ignore, name)
 			}
 		}
 	}
-	if len(unfit) > 0 {
-		terms.Restore = restorable(solution, unfit, isTest)
+	if len(skip) > 0 {
+		terms.Restore = restorable(solution, skip, isTest)
 	}
 	terms.Names, terms.Ignore = sortedSet(terms.Names), sortedSet(terms.Ignore)
 	return terms
@@ -87,10 +87,10 @@ func unit(name string) string {
 	return name
 }
 
-func restorable(solution []patch.Change, unfit map[string]bool, isTest func(string) bool) fixtures.Patterns {
+func restorable(solution []patch.Change, skip map[string]bool, isTest func(string) bool) fixtures.Patterns {
 	patterns := []string{}
 	for _, c := range solution {
-		if (isTest(c.Path) || path.Ext(c.Path) == ".go") && !unfit[unit(c.Path)] && !belongsTo(c.Path, unfit) {
+		if (isTest(c.Path) || path.Ext(c.Path) == ".go") && !skip[unit(c.Path)] && !belongsTo(c.Path, skip) {
 			patterns = append(patterns, unit(pathglob.Literal(c.Path)))
 		}
 	}
@@ -98,10 +98,10 @@ func restorable(solution []patch.Change, unfit map[string]bool, isTest func(stri
 	return slices.Compact(patterns)
 }
 
-// belongsTo reports whether a file is the data of a Go package's unfit tests.
-func belongsTo(name string, unfit map[string]bool) bool {
+// belongsTo reports whether a file is the data of a Go package's skip tests.
+func belongsTo(name string, skip map[string]bool) bool {
 	pkg, _, isData := strings.Cut("./"+name, "/testdata/")
-	return isData && unfit[path.Join(pkg, "*_test.go")]
+	return isData && skip[path.Join(pkg, "*_test.go")]
 }
 
 // madeUpText returns a test for text that is in one of the solution's new string

@@ -133,7 +133,7 @@ func literals(text string) (found []string) {
 
 // changedTests returns the text of each test that a change adds or alters, by name.
 func changedTests(c patch.Change) map[string]string {
-	if !check.Restores(nil)(c.Path) && !strings.Contains(textOf(c.New), "test]") {
+	if !check.IsTestFile(c.Path) && !strings.Contains(textOf(c.New), "test]") {
 		return nil
 	}
 	old, tests := testsIn(textOf(c.Old)), testsIn(textOf(c.New))

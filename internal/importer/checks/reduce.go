@@ -33,7 +33,6 @@ var (
 	plainWord  = regexp.MustCompile(`^[\w@.][\w@./:,+=-]*$`)
 	testTask   = regexp.MustCompile(`^(?:tests?|check|unit|unit-?tests?|tests?[:_-](?:unit|all|ci|short|fast))$`)
 	buildTask  = regexp.MustCompile(`^(?:build|all|compile|typecheck|type-check)$`)
-	python     = regexp.MustCompile(`^python[\d.]*$`)
 	testScript = regexp.MustCompile(`^(?:[\w-]+/)*(?:tests?|run[_-]tests|[\w-]+[_.-]test|test[_-][\w-]+)\.sh$`)
 )
 
@@ -42,7 +41,8 @@ func reduce(c shell.Command) (b bare, ok bool) {
 	if len(c.Args) == 0 || c.Dir != "." && !plainWord.MatchString(c.Dir) {
 		return b, false
 	}
-	program, args := launched(c.Program(), c.Texts()[1:])
+	tool := c.Tool()
+	program, args := tool.Program(), tool.Texts()[min(1, len(tool.Args)):]
 	verb := ""
 	if len(args) > 0 {
 		verb = args[0]
@@ -79,17 +79,4 @@ func reduce(c shell.Command) (b bare, ok bool) {
 	}
 	b.dir = c.Dir
 	return b, len(b.words) > 0
-}
-
-// launched returns the program that a launcher such as npx or "uv run" starts.
-func launched(program string, args []string) (string, []string) {
-	switch {
-	case len(args) > 1 && slices.Contains([]string{"uv run", "poetry run", "pnpm exec", "go tool"}, program+" "+args[0]),
-		len(args) > 1 && python.MatchString(program) && args[0] == "-m":
-		return launched(path.Base(args[1]), args[2:])
-	case len(args) > 0 && (program == "npx" || program == "bunx"),
-		len(args) > 0 && (program == "pnpm" || program == "yarn") && slices.Contains([]string{"vitest", "jest", "tsc"}, args[0]):
-		return args[0], args[1:]
-	}
-	return program, args
 }

@@ -28,7 +28,7 @@ func goCommand(verb string, args []string) bare {
 	return b
 }
 
-var takesPath = regexp.MustCompile(`^--?(?:o|C|exec|toolexec|run|bench|coverpkg|\w*profile|overlay|modfile|ignore|deselect|rootdir|c|cov)$`)
+var takesPath = regexp.MustCompile(`^--?(?:o|C|exec|toolexec|run|space|coverpkg|\w*profile|overlay|modfile|ignore|deselect|rootdir|c|cov)$`)
 
 func testPaths(args []string) (paths []string) {
 	for i, arg := range args {

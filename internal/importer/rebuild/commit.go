@@ -20,8 +20,8 @@ const (
 	mostCandidates = 400
 )
 
-// A landing is the commits that took up a segment's work.
-type landing struct {
+// A commitRange is the commits that took up a segment's work.
+type commitRange struct {
 	// from is the parent of the first of them, and to is the last.
 	from, to string
 	// rewritten says that they were rebased or amended after the segment, so that
@@ -40,8 +40,8 @@ func (b *builder) span(first, last int) (begin, end time.Time) {
 	return cmp.Or(begin, turn.Start), cmp.Or(end, turn.Start)
 }
 
-// landing finds the commits that hold the work of these turns and of no later one.
-func (b *builder) landing(first, last int) *landing {
+// findCommits finds the commits that hold the work of these turns and of no later one.
+func (b *builder) findCommits(first, last int) *commitRange {
 	w := workOf(b.trace.Steps(first, last))
 	begin, end := b.span(first, last)
 	deadline := end.Add(longestWait)
@@ -57,7 +57,7 @@ func (b *builder) landing(first, last int) *landing {
 		if best != nil && !late(best) && late(c) || !b.advances(c, w) && !b.carriesWrites(c, w, last) {
 			continue
 		}
-		h := b.holding(w, c.ID)
+		h := b.overlap(w, c.ID)
 		if !h.enough() || b.holdsLater(c, last) {
 			continue
 		}
@@ -68,7 +68,7 @@ func (b *builder) landing(first, last int) *landing {
 	if best == nil {
 		return nil
 	}
-	l := &landing{to: best.ID}
+	l := &commitRange{to: best.ID}
 	for c := best; c != nil; c = b.history.Commit(l.from) {
 		// After a rebase, a parent may be someone else's change to the same files.
 		own := len(c.Parents) < 2 && !c.Authored.Before(begin.Add(-slack)) && (b.advances(c, w) || b.touches(c, w) && b.byAgent(c))
@@ -94,7 +94,7 @@ func (b *builder) holdsLater(c *git.Commit, turn int) bool {
 	for turn = b.nextChange(turn); turn > 0 && !b.trace.Turn(turn).Start.Truncate(time.Second).After(c.Committed); turn = b.nextChange(turn) {
 		w := workOf(b.trace.Turn(turn).Steps)
 		begin, _ := b.span(turn, turn)
-		if b.advances(c, w) && b.holding(w, c.ID).enough() || b.hasWrites(c, w) && !c.Authored.Before(begin.Truncate(time.Second)) {
+		if b.advances(c, w) && b.overlap(w, c.ID).enough() || b.hasWrites(c, w) && !c.Authored.Before(begin.Truncate(time.Second)) {
 			return true
 		}
 	}

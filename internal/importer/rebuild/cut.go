@@ -24,13 +24,13 @@ func Cut(s Source, taken []Turns) (segments []Segment) {
 			}
 		}
 		var segment Segment
-		if b.shots[first] != nil {
-			segment = b.fromShots(Turns{first, b.lastOfShots(first, limit)})
+		if b.snapshots[first] != nil {
+			segment = b.fromSnapshots(Turns{first, b.lastSnapshotted(first, limit)})
 		} else {
 			segment = b.infer(b.nextDraft(first, limit))
 		}
 		segment = b.withoutPrivate(segment)
-		segment.Unfit = cmp.Or(b.needsOutside(segment.Turns), segment.Unfit)
+		segment.Skip = cmp.Or(b.needsOutside(segment.Turns), segment.Skip)
 		segments, b.previous = append(segments, segment), &segment
 	}
 	return segments
@@ -39,7 +39,7 @@ func Cut(s Source, taken []Turns) (segments []Segment) {
 // nextChange returns the first turn after this one that changes files, or 0.
 func (b *builder) nextChange(turn int) int {
 	for turn++; turn <= len(b.trace.Turns); turn++ {
-		if s := b.shots[turn]; s != nil && s.changes() || s == nil && b.trace.Turn(turn).Changes() {
+		if s := b.snapshots[turn]; s != nil && s.changes() || s == nil && b.trace.Turn(turn).Changes() {
 			return turn
 		}
 	}
@@ -50,16 +50,16 @@ func (b *builder) nextChange(turn int) int {
 // up, or else to the last one ahead of a move.
 func (b *builder) nextDraft(first, limit int) *draft {
 	var editing []int
-	for last := first; last > 0 && last <= limit && b.shots[last] == nil; last = b.nextChange(last) {
+	for last := first; last > 0 && last <= limit && b.snapshots[last] == nil; last = b.nextChange(last) {
 		if len(editing) > 0 && b.mergesBetween(editing[len(editing)-1], last) {
 			break
 		}
 		editing = append(editing, last)
-		if l := b.landing(first, last); l != nil {
+		if l := b.findCommits(first, last); l != nil {
 			return b.draft(Turns{first, last}, l)
 		}
 		// The commit may have left out earlier work, which then stands by itself.
-		if at := slices.IndexFunc(editing[1:], func(from int) bool { return b.landing(from, last) != nil }); at >= 0 {
+		if at := slices.IndexFunc(editing[1:], func(from int) bool { return b.findCommits(from, last) != nil }); at >= 0 {
 			editing = editing[:at+1]
 			break
 		}
@@ -110,8 +110,8 @@ func (b *builder) movesBetween(earlier, later int) bool {
 
 // draft leaves out what was done on other files: ahead of a move that precedes
 // the first change, and after one that follows the last.
-func (b *builder) draft(turns Turns, l *landing) *draft {
-	d := &draft{Segment: Segment{Turns: turns}, steps: b.trace.Steps(turns.First, turns.Last), landing: l}
+func (b *builder) draft(turns Turns, l *commitRange) *draft {
+	d := &draft{Segment: Segment{Turns: turns}, steps: b.trace.Steps(turns.First, turns.Last), commits: l}
 	last := lastChange(d.steps)
 	if last < 0 {
 		return d
@@ -122,14 +122,14 @@ func (b *builder) draft(turns Turns, l *landing) *draft {
 	for i := slices.IndexFunc(d.steps, trace.Step.Changes); i >= 0; i-- {
 		if moves(d.steps[i]) {
 			if merges(d.steps[i]) && slices.ContainsFunc(d.steps[i:], showsConflict) {
-				d.Unfit = "it resolves the conflicts of a merge or rebase, which a replay cannot bring about"
+				d.Skip = "it resolves the conflicts of a merge or rebase, which a replay cannot bring about"
 			}
 			d.steps = d.steps[i+1:]
 			break
 		}
 	}
 	if slices.ContainsFunc(d.steps, merges) {
-		d.Unfit = "its edits are mixed with a merge, rebase or reset"
+		d.Skip = "its edits are mixed with a merge, rebase or reset"
 	}
 	return d
 }

@@ -26,11 +26,11 @@ func (b *builder) conclude(d *draft) {
 	switch {
 	case d.Final.Known():
 	case len(r.misfits) > 0 && !b.forgives(d, r):
-		d.Unfit = cmp.Or(d.Unfit, fmt.Sprintf("its edits to %s fit no commit in this clone: it began with uncommitted changes that the log does not hold, or on a branch that is gone",
+		d.Skip = cmp.Or(d.Skip, fmt.Sprintf("its edits to %s fit no commit in this clone: it began with uncommitted changes that the log does not hold, or on a branch that is gone",
 			words.List(slices.Sorted(maps.Keys(r.misfits)), 3)))
 		return
-	case d.landing != nil:
-		b.land(d, r)
+	case d.commits != nil:
+		b.takeCommits(d, r)
 	default:
 		d.Final = Files{r.work(), fixtures.Estimated}
 		d.Notes = append(d.Notes, "no commit holds its edits, so the result is rebuilt from the log")
@@ -58,7 +58,7 @@ func lastTurn(steps []trace.Step) int {
 // forgives reports whether the commit makes up for the edits that do not apply:
 // their files start as in its parent, and most edits do apply.
 func (b *builder) forgives(d *draft, r *redo) bool {
-	if d.landing == nil {
+	if d.commits == nil {
 		return false
 	}
 	edits, misfits := 0, 0
@@ -68,17 +68,17 @@ func (b *builder) forgives(d *draft, r *redo) bool {
 		}
 	}
 	for path, n := range r.misfits {
-		if misfits += n; !d.Start.File(path).Equal(b.history.File(d.landing.from, path)) {
+		if misfits += n; !d.Start.File(path).Equal(b.history.File(d.commits.from, path)) {
 			return false
 		}
 	}
 	return 5*misfits <= edits
 }
 
-// land takes the result from the commit, as far as the steps account for it.
-func (b *builder) land(d *draft, r *redo) {
-	from, to := b.history.Tree(d.landing.from), b.history.Tree(d.landing.to)
-	final, sameLine := d.Start.Clone(), d.Start.Commit == d.landing.from
+// takeCommits takes the result from the commit, as far as the steps account for it.
+func (b *builder) takeCommits(d *draft, r *redo) {
+	from, to := b.history.Tree(d.commits.from), b.history.Tree(d.commits.to)
+	final, sameLine := d.Start.Clone(), d.Start.Commit == d.commits.from
 	var foreign, kept []string
 	explained := true
 	for _, change := range from.Changes(to) {
@@ -101,7 +101,7 @@ func (b *builder) land(d *draft, r *redo) {
 			explained = explained && r.original[path] != nil
 		}
 	}
-	d.ResultCommit, d.Final = d.landing.to, Files{final, trust(len(final.Changes(to)) == 0)}
+	d.ResultCommit, d.Final = d.commits.to, Files{final, trust(len(final.Changes(to)) == 0)}
 	if others := slices.Concat(foreign, kept); len(others) > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("the result leaves out changes to %s that are in commit %.7s and not in the log", words.List(others, 3), to.Commit))
 	} else if !sameLine {
@@ -114,7 +114,7 @@ func (b *builder) land(d *draft, r *redo) {
 	case !sameLine, len(from.Changes(d.Start.Tree)) > 0:
 	case r.faults() > 0 || !explained:
 		d.Notes = append(d.Notes, "some files were changed outside the log, before or during these turns")
-	case d.landing.rewritten && !seenWhole(r, d.Start.Tree, final):
+	case d.commits.rewritten && !seenWhole(r, d.Start.Tree, final):
 		d.Notes = append(d.Notes, fmt.Sprintf("commit %.7s was rebased or amended later, so the start may have been another", to.Commit))
 	default:
 		d.Start.Trust = fixtures.Verified

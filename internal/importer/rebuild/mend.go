@@ -22,8 +22,8 @@ func (b *builder) mend(d *draft, start *history.Tree) *history.Tree {
 		if v := r.original[path]; v != nil && !strings.Contains(v.Text, censored) && (r.changed[path] || start.File(path) == nil) {
 			texts = append(texts, wholeText(v, false))
 		}
-		if d.landing != nil {
-			texts = append(texts, undone(b.history.Tree(d.landing.to), d.steps, path)...)
+		if d.commits != nil {
+			texts = append(texts, undone(b.history.Tree(d.commits.to), d.steps, path)...)
 		}
 		for _, text := range texts {
 			mended := start.Clone()

@@ -1,14 +1,17 @@
 package rebuild
 
 import (
+	"bytes"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"replaybench/fixtures"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/trace"
+	"replaybench/internal/redact"
 	"replaybench/internal/text/words"
 )
 
@@ -19,12 +22,7 @@ func (b *builder) withoutPrivate(s Segment) Segment {
 	if !s.Start.Known() || !s.Final.Known() {
 		return s
 	}
-	var private []string
-	for _, change := range b.history.Tree(s.Start.Commit).Changes(s.Start.Tree) {
-		if change.Old == nil && change.New.Equal(s.Final.File(change.Path)) && !b.shared(s, change.Path) {
-			private = append(private, change.Path)
-		}
-	}
+	private := b.private(s)
 	read, left := b.read(s.Turns), slices.Clone(private)
 	without := func(f Files) Files {
 		if !f.Known() {
@@ -57,26 +55,54 @@ func (b *builder) withoutPrivate(s Segment) Segment {
 	return s
 }
 
-// shared reports whether a starting file that the starting commit lacks belongs
-// to the project: git has it, or the session made it.
-func (b *builder) shared(s Segment, name string) bool {
-	if s.ResultCommit != "" && b.history.File(s.ResultCommit, name) != nil || s.Start.File(name).Equal(b.history.File(b.history.Tip, name)) {
-		return true
+// private returns the files of a segment that git does not have and the work does
+// not need: those that were there before and keep their content, wherever they go,
+// and the usual files of credentials.
+func (b *builder) private(s Segment) (names []string) {
+	commit := b.history.Tree(s.Start.Commit)
+	added := slices.DeleteFunc(commit.Changes(s.Final.Tree), func(c patch.Change) bool { return c.Old != nil })
+	for _, c := range slices.Concat(commit.Changes(s.Start.Tree), added) {
+		if c.Old != nil || b.tracked(s, c) {
+			continue
+		}
+		if redact.HoldsCredentials(c.Path) {
+			names = append(names, c.Path)
+			continue
+		}
+		first, last := s.Start.File(c.Path), s.Final.File(c.Path)
+		if first == nil || last != nil && !bytes.Equal(first.Data, last.Data) || b.made(c.Path, s.First-1) {
+			continue
+		}
+		copies := slices.DeleteFunc(slices.Clone(added), func(other patch.Change) bool { return len(first.Data) == 0 || !bytes.Equal(other.New.Data, first.Data) })
+		if !slices.ContainsFunc(copies, func(other patch.Change) bool { return b.tracked(s, other) }) {
+			names = append(names, c.Path)
+			for _, other := range copies {
+				names = append(names, other.Path)
+			}
+		}
 	}
-	if first := b.shots[s.First]; first != nil && first.start.tracked[name] {
-		return true
-	}
-	return b.made(name, s.Last)
+	return names
 }
 
-// made reports whether a turn up to last wrote a file.
+// tracked reports whether git has a file that the starting commit lacks.
+func (b *builder) tracked(s Segment, c patch.Change) bool {
+	first := b.snapshots[s.First]
+	return s.ResultCommit != "" && b.history.File(s.ResultCommit, c.Path) != nil || c.New.Equal(b.history.File(b.history.Tip, c.Path)) ||
+		first != nil && first.start.tracked[c.Path]
+}
+
+// made reports whether a turn up to last created a file or edited its text.
 func (b *builder) made(name string, last int) bool {
-	for turn, s := range b.shots {
-		if turn <= last && !s.start.File(name).Equal(s.end.File(name)) {
+	for turn, s := range b.snapshots {
+		if turn <= last && s.start.File(name) == nil && s.end.File(name) != nil {
 			return true
 		}
 	}
-	return slices.ContainsFunc(b.trace.Steps(1, last), func(s trace.Step) bool { return writes(s, name) })
+	seen := false
+	return slices.ContainsFunc(b.trace.Steps(1, last), func(s trace.Step) bool {
+		seen = seen || s.View != nil && s.View.Path == name
+		return writes(s, name) && (s.Edit != nil || !seen)
+	})
 }
 
 // writes reports whether a step is aimed at a file. One that may change any file,

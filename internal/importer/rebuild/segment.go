@@ -43,8 +43,8 @@ type Segment struct {
 	LostHead string
 	// Notes say what is uncertain, and why.
 	Notes []string
-	// Unfit, if set, says why the segment makes no case.
-	Unfit string
+	// Skip, if set, says why the segment makes no case.
+	Skip string
 }
 
 // A Source is what is known of one session.
@@ -58,8 +58,8 @@ type Source struct {
 type builder struct {
 	history *history.History
 	trace   *trace.Trace
-	// shots holds the snapshots around each turn that has some.
-	shots map[int]*shots
+	// snapshots holds the snapshots around each turn that has some.
+	snapshots map[int]*turnSnapshots
 	// previous is the last segment that was rebuilt, or nil.
 	previous *Segment
 
@@ -71,7 +71,7 @@ type builder struct {
 
 func newBuilder(s Source) *builder {
 	return &builder{
-		history: s.History, trace: s.Trace, shots: matchShots(s),
+		history: s.History, trace: s.Trace, snapshots: matchSnapshots(s),
 		gofmts: map[string]string{}, squeezed: map[*patch.File]string{}, changes: map[*git.Commit][]string{},
 	}
 }
@@ -81,8 +81,8 @@ type draft struct {
 	Segment
 	// steps are those that worked on the segment's own files.
 	steps []trace.Step
-	// landing is nil if no commit took the work up.
-	landing *landing
+	// commits is nil if no commit took the work up.
+	commits *commitRange
 }
 
 func trust(verified bool) fixtures.Trust {

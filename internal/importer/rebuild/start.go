@@ -19,7 +19,7 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 	existed := func(c *git.Commit) bool { return begin.IsZero() || c.Committed.Before(begin.Add(slack)) }
 	add := func(ids ...string) {
 		for _, id := range ids {
-			if c := b.history.Commit(id); c != nil && existed(c) && (d.landing == nil || c.ID != d.landing.to) {
+			if c := b.history.Commit(id); c != nil && existed(c) && (d.commits == nil || c.ID != d.commits.to) {
 				trees = append(trees, b.history.Tree(c.ID))
 			}
 		}
@@ -27,8 +27,8 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 	if carried := b.carried(d); carried != nil {
 		trees = append(trees, carried)
 	}
-	if d.landing != nil && !d.landing.rewritten {
-		trees = append(trees, b.history.Tree(d.landing.from))
+	if d.commits != nil && !d.commits.rewritten {
+		trees = append(trees, b.history.Tree(d.commits.from))
 	}
 	printed, moved := b.printedHeads(d.First)
 	add(printed...)
@@ -37,8 +37,8 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 	} else if !moved {
 		add(b.trace.Commit)
 	}
-	if d.landing != nil {
-		trees = append(trees, b.history.Tree(d.landing.from))
+	if d.commits != nil {
+		trees = append(trees, b.history.Tree(d.commits.from))
 	}
 	for _, name := range []string{"refs/heads/", "refs/remotes/origin/"} {
 		if branch := b.trace.Turn(d.First).Branch; branch != "" {
@@ -86,17 +86,17 @@ func (b *builder) carried(d *draft) *history.Tree {
 		return nil
 	}
 	left := b.previous.Final.Tree
-	if d.landing == nil {
+	if d.commits == nil {
 		if b.movesBetween(b.previous.Last, d.First) {
 			return nil
 		}
 		return left
 	}
-	if d.landing.from != left.Commit {
+	if d.commits.from != left.Commit {
 		return nil
 	}
 	carried := b.history.Tree(left.Commit)
-	for _, path := range b.history.Changed(d.landing.from, d.landing.to) {
+	for _, path := range b.history.Changed(d.commits.from, d.commits.to) {
 		carried.Set(path, left.File(path))
 	}
 	return carried
@@ -127,7 +127,7 @@ func (b *builder) bestStart(d *draft, diff []byte) *history.Tree {
 		}
 		seen[content.String()] = true
 		faults := ownWeight * b.redo(tree, d.steps).faults()
-		if faults == 0 && best == nil && d.landing != nil && !d.landing.rewritten && diff == nil {
+		if faults == 0 && best == nil && d.commits != nil && !d.commits.rewritten && diff == nil {
 			return tree
 		}
 		faults += earlierWeight * b.redo(tree, earlier).faults()

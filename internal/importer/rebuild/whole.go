@@ -20,29 +20,29 @@ type Given struct {
 func Whole(s Source, given Given) (Segment, error) {
 	b := newBuilder(s)
 	all := Turns{1, len(b.trace.Turns)}
-	shot := b.fromShots(all)
-	if given.Base == "" && given.Diff == nil && shot.Start.Known() && shot.Final.Known() {
-		return b.warned(b.withoutPrivate(shot)), nil
+	exact := b.fromSnapshots(all)
+	if given.Base == "" && given.Diff == nil && exact.Start.Known() && exact.Final.Known() {
+		return b.warned(b.withoutPrivate(exact)), nil
 	}
-	var l *landing
+	var l *commitRange
 	if given.Diff == nil {
-		l = b.landing(all.First, all.Last)
+		l = b.findCommits(all.First, all.Last)
 	}
 	d := b.draft(all, l)
-	if d.Unfit != "" {
-		d.Notes, d.Unfit = append(d.Notes, d.Unfit), ""
+	if d.Skip != "" {
+		d.Notes, d.Skip = append(d.Notes, d.Skip), ""
 	}
 	switch {
-	case shot.Start.Known() && (given.Base == "" || given.Base == shot.Start.Commit):
-		d.Start, d.LostHead = shot.Start, shot.LostHead
+	case exact.Start.Known() && (given.Base == "" || given.Base == exact.Start.Commit):
+		d.Start, d.LostHead = exact.Start, exact.LostHead
 	default:
 		commit := b.history.Tree(given.Base)
 		if given.Base == "" {
 			commit = b.bestStart(d, given.Diff)
 		}
 		start := b.mend(d, commit)
-		vouched := given.Base != "" || given.Diff != nil
-		d.Start = Files{start, trust(vouched && len(commit.Changes(start)) == 0 && len(b.redo(start, d.steps).misfits) == 0)}
+		given := given.Base != "" || given.Diff != nil
+		d.Start = Files{start, trust(given && len(commit.Changes(start)) == 0 && len(b.redo(start, d.steps).misfits) == 0)}
 	}
 	if given.Diff != nil {
 		if err := b.applyGiven(d, given.Diff); err != nil {
@@ -50,11 +50,11 @@ func Whole(s Source, given Given) (Segment, error) {
 		}
 	}
 	b.conclude(d)
-	if d.Unfit == "" && d.Start == shot.Start {
-		maps.Copy(d.After, shot.After)
+	if d.Skip == "" && d.Start == exact.Start {
+		maps.Copy(d.After, exact.After)
 	}
-	if d.Unfit != "" && given.Base != "" {
-		d.Unfit = fmt.Sprintf("its edits do not fit commit %.7s; check --base, or give the result with --diff", given.Base)
+	if d.Skip != "" && given.Base != "" {
+		d.Skip = fmt.Sprintf("its edits do not fit commit %.7s; check --base, or give the result with --diff", given.Base)
 	}
 	return b.warned(b.withoutPrivate(d.Segment)), nil
 }

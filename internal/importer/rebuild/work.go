@@ -61,20 +61,20 @@ func (w work) add(e *session.Edit) {
 	}
 }
 
-// A holding says how much of a work is in a commit.
-type holding struct {
+// An overlap says how much of a work is in a commit.
+type overlap struct {
 	// added counts the added lines that are there, of total.
 	added, total int
 	// gone counts the removed lines and files that are not.
 	gone int
 }
 
-func (h holding) sum() int { return h.added + h.gone }
+func (h overlap) sum() int { return h.added + h.gone }
 
 // enough leaves room for what a formatter or a person changed ahead of the commit.
-func (h holding) enough() bool { return 5*h.added >= 4*h.total }
+func (h overlap) enough() bool { return 5*h.added >= 4*h.total }
 
-func (b *builder) holding(w work, commit string) (h holding) {
+func (b *builder) overlap(w work, commit string) (h overlap) {
 	for path, lines := range w.lines {
 		file := b.history.File(commit, path)
 		text := b.squeezedFile(file)
@@ -123,7 +123,7 @@ func (b *builder) changedBy(c *git.Commit) []string {
 
 // advances reports whether a commit holds more of the work than its parent.
 func (b *builder) advances(c *git.Commit, w work) bool {
-	return len(c.Parents) < 2 && b.touches(c, w) && b.holding(w, c.ID).sum() > b.holding(w, history.Parent(c)).sum()
+	return len(c.Parents) < 2 && b.touches(c, w) && b.overlap(w, c.ID).sum() > b.overlap(w, history.Parent(c)).sum()
 }
 
 func touchedBy(steps []trace.Step, path string) bool {

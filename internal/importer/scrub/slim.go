@@ -1,21 +1,27 @@
 package scrub
 
 import (
-	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/redact"
+	"replaybench/internal/toolcall"
+	"replaybench/internal/toolcall/shell"
 )
 
 // longestOutput is how many bytes of a tool's output or argument are kept.
 const longestOutput = 2000
 
-// credentialFile matches the usual files of credentials, and the commands that
-// print every variable. No rule knows all that those hold.
-var credentialFile = regexp.MustCompile(`(?:^|[\s/"'=<])(?:\.env(?:\.[\w.-]+|rc|\*)?|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.git-credentials|` +
-	`credentials(?:\.\w+)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ecdsa|ed25519)|[\w.-]+\.(?:pem|key|tfvars))(?:$|[\s"';|&)])|(?:^|[;&|]\s*)(?:printenv|env)\s*(?:$|[|;&])`)
+// showsFiles reports whether a call prints the content of files, or every variable.
+func showsFiles(e *session.Event) bool {
+	call := session.Call{Action: e.Action, Paths: e.Paths, Command: e.Command, Args: e.Args}
+	return slices.ContainsFunc(toolcall.Of(&session.Turn{Calls: []session.Call{call}}), func(act toolcall.Act) bool {
+		return act.Kind == session.ActionRead || act.Kind == session.ActionSearch
+	}) || slices.ContainsFunc(shell.Parse(e.Command, "."), func(c shell.Command) bool {
+		return c.Program() == "env" || c.Program() == "printenv" || slices.ContainsFunc(c.Texts(), redact.HoldsCredentials)
+	})
+}
 
 // slim takes out of a session what no replay or report reads: the content of
 // files, long output and unknown records.
@@ -26,7 +32,7 @@ func slim(s *session.Session) {
 		e := &s.Events[i]
 		switch {
 		case e.Kind == session.KindCall:
-			private[e.ID] = credentialFile.MatchString(e.Command) || slices.ContainsFunc(e.Paths, credentialFile.MatchString)
+			private[e.ID] = showsFiles(e)
 		case e.View != nil, e.Kind == session.KindResult && private[e.ID]:
 			e.Text = ""
 		case e.Kind == session.KindResult:

@@ -12,6 +12,7 @@ import (
 	"replaybench/internal/git"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
+	"replaybench/internal/toolcall"
 	"replaybench/internal/toolcall/shell"
 )
 
@@ -27,10 +28,10 @@ type place struct {
 
 // placeOf finds the folder below which the session's files have the names that
 // they have in the repository.
-func placeOf(calls []call, dir string, h *history.History) place {
+func placeOf(calls []toolcall.Call, dir string, h *history.History) place {
 	p := place{root: path.Clean(dir), then: h.Tree(h.Tip)}
 	if len(calls) > 0 {
-		if i := slices.IndexFunc(h.Commits, func(c *git.Commit) bool { return c.Committed.Before(calls[0].time) }); i >= 0 {
+		if i := slices.IndexFunc(h.Commits, func(c *git.Commit) bool { return c.Committed.Before(calls[0].Time) }); i >= 0 {
 			p.then = h.Tree(h.Commits[i].ID)
 		}
 	}
@@ -71,14 +72,14 @@ func placeOf(calls []call, dir string, h *history.History) place {
 }
 
 // filesOf returns the files that calls read or edit, and which they edit.
-func filesOf(calls []call) map[string]bool {
+func filesOf(calls []toolcall.Call) map[string]bool {
 	files := map[string]bool{}
 	for _, c := range calls {
-		if c.View != nil && !files[c.locate(c.View.Path)] {
-			files[c.locate(c.View.Path)] = false
+		if c.View != nil && !files[locate(c, c.View.Path)] {
+			files[locate(c, c.View.Path)] = false
 		}
 		for _, e := range c.Edits {
-			files[c.locate(e.Path)] = true
+			files[locate(c, e.Path)] = true
 		}
 	}
 	return files
@@ -86,7 +87,9 @@ func filesOf(calls []call) map[string]bool {
 
 func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
 
-func (c call) locate(name string) string { return shell.Resolve(c.home, slashed(name)) }
+func locate(c toolcall.Call, name string) string {
+	return shell.Resolve(slashed(c.Home), slashed(name))
+}
 
 // inside returns an absolute path from the root, unless git would not track it.
 func (p place) inside(absolute string) (name string, ok bool) {
@@ -104,26 +107,26 @@ var (
 	head = regexp.MustCompile(`(?m)\A(?:commit )?([0-9a-f]{7,40})\b|^\[\S+ (?:\(root-commit\) )?([0-9a-f]{7,40})\] |^HEAD is now at ([0-9a-f]{7,40})|^Updating \w+\.\.([0-9a-f]{7,40})`)
 )
 
-func (p place) steps(c call) (steps []Step) {
+func (p place) steps(c toolcall.Call) (steps []Step) {
 	switch tool := strings.ToLower(c.Tool); {
-	case c.lost:
+	case c.Lost:
 		return []Step{{Write: &shell.Write{Path: shell.Word{Text: "**"}, Perhaps: true}}}
 	case len(c.Edits) > 0:
 		return p.edits(c)
 	case c.Outcome == session.Succeeded && (strings.Contains(tool, "fetch") || strings.HasPrefix(tool, "mcp__")):
 		return []Step{{Role: shell.Consults}}
 	case c.View != nil:
-		if name, ok := p.inside(c.locate(c.View.Path)); ok {
+		if name, ok := p.inside(locate(c, c.View.Path)); ok {
 			view := *c.View
 			view.Path = name
 			return []Step{{View: &view}}
-		} else if !within(c.locate(c.View.Path), p.root) {
-			return []Step{{Outside: c.locate(c.View.Path)}}
+		} else if !within(locate(c, c.View.Path), p.root) {
+			return []Step{{Outside: locate(c, c.View.Path)}}
 		} else if patch.CheckPath(name) == nil {
 			return []Step{{Ignored: name}}
 		}
 	case c.Command != "":
-		for _, command := range shell.Parse(c.Command, c.locate(cmp.Or(c.Dir, "."))) {
+		for _, command := range shell.Parse(c.Command, locate(c, cmp.Or(c.Dir, "."))) {
 			steps = append(steps, p.command(command, c.Outcome == session.Succeeded)...)
 		}
 		if len(steps) > 0 && strings.Contains(c.Command, "git ") {
@@ -135,21 +138,13 @@ func (p place) steps(c call) (steps []Step) {
 	return steps
 }
 
-func (p place) edits(c call) (steps []Step) {
-	if c.Outcome != session.Succeeded {
-		return nil
+func (p place) edits(c toolcall.Call) (steps []Step) {
+	edits, elsewhere := c.EditsIn(func(name string) (string, bool) { return p.inside(locate(c, name)) })
+	for i := range edits {
+		steps = append(steps, Step{Edit: &edits[i]})
 	}
-	for _, e := range c.Edits {
-		absolute := c.locate(e.Path)
-		name, ok := p.inside(absolute)
-		if e.Path = name; ok && e.To != "" {
-			if e.To, ok = p.inside(c.locate(e.To)); !ok {
-				e.Op, e.To, ok = session.EditDelete, "", true
-			}
-		}
-		if ok {
-			steps = append(steps, Step{Edit: &e})
-		} else if !within(absolute, p.root) && !scratch.MatchString(absolute) {
+	for _, name := range elsewhere {
+		if absolute := locate(c, name); !within(absolute, p.root) && !scratch.MatchString(absolute) {
 			steps = append(steps, Step{Foreign: absolute})
 		}
 	}

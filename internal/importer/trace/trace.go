@@ -12,6 +12,7 @@ import (
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/importer/history"
+	"replaybench/internal/toolcall"
 	"replaybench/internal/toolcall/shell"
 )
 
@@ -105,11 +106,11 @@ func (t *Trace) Steps(first, last int) (steps []Step) {
 // Of traces a session that ran in a clone of the repository, wherever that lay.
 func Of(s *session.Session, h *history.History) *Trace {
 	dir := cmp.Or(slashed(s.Dir), unknownDir)
-	times := timesOf(s)
+	times := toolcall.Times(s)
 	turns := s.Turns()
-	calls := make([][]call, len(turns))
-	for i, turn := range turns {
-		calls[i] = callsOf(turn, times, dir)
+	calls := make([][]toolcall.Call, len(turns))
+	for i := range turns {
+		calls[i] = toolcall.Walk(&turns[i], dir, times)
 	}
 	p := placeOf(slices.Concat(calls...), dir, h)
 	t := &Trace{Root: p.root, Commit: s.Commit}
@@ -123,59 +124,13 @@ func Of(s *session.Session, h *history.History) *Trace {
 		traced := Turn{Turn: turn, Answered: cmp.Or(answered[turn.ID], turn.End)}
 		for _, c := range calls[i] {
 			for _, step := range p.steps(c) {
-				step.Turn, step.Time = turn.Number, c.time
+				step.Turn, step.Time = turn.Number, c.Time
 				traced.Steps = append(traced.Steps, step)
 			}
 		}
 		t.Turns = append(t.Turns, traced)
 	}
 	return t
-}
-
-// A call is a tool call of the agent or of a sub-agent.
-type call struct {
-	session.Call
-	time time.Time
-	// home is the folder that the call's relative paths start from.
-	home string
-	// lost stands for all the calls of a sub-agent whose log is missing.
-	lost bool
-}
-
-func timesOf(s *session.Session) map[int]time.Time {
-	times := map[int]time.Time{}
-	for i := range s.Events {
-		times[s.Events[i].Seq], _ = time.Parse(time.RFC3339Nano, s.Events[i].Time)
-	}
-	return times
-}
-
-func callsOf(turn session.Turn, times map[int]time.Time, dir string) (calls []call) {
-	for _, c := range turn.Calls {
-		calls = append(calls, call{Call: c, time: times[c.Seq], home: dir})
-	}
-	for _, sub := range turn.Subagents {
-		if sub.Session == nil {
-			calls = append(calls, call{Call: session.Call{Seq: sub.Seq}, time: times[sub.Seq], lost: true})
-			continue
-		}
-		childTimes := timesOf(sub.Session)
-		for _, childTurn := range sub.Session.Turns() {
-			for _, c := range callsOf(childTurn, childTimes, cmp.Or(slashed(sub.Session.Dir), dir)) {
-				c.Seq = sub.Seq
-				calls = append(calls, c)
-			}
-		}
-	}
-	// A sub-agent may work alongside its parent, which only the clock shows.
-	byClock := len(turn.Subagents) > 0 && !slices.ContainsFunc(calls, func(c call) bool { return c.time.IsZero() })
-	slices.SortStableFunc(calls, func(a, b call) int {
-		if byClock {
-			return a.time.Compare(b.time)
-		}
-		return a.Seq - b.Seq
-	})
-	return calls
 }
 
 var drive = regexp.MustCompile(`^[A-Za-z]:[\\/]`)

@@ -16,6 +16,8 @@ import (
 type Word struct {
 	Text  string
 	Exact bool
+	// Source is the word without its quotes, and with its expansions as written.
+	Source string
 }
 
 // A Command is one program's run in a script, without its variables and without
@@ -26,6 +28,8 @@ type Command struct {
 	Dir string
 	// Certain says that the command ran exactly once if the script succeeded.
 	Certain bool
+	// Piped says that the command reads the output of another.
+	Piped bool
 	// Input is the here-document, if there is one.
 	Input *Word
 	// Output is the file that stdout goes to, if any.
@@ -36,7 +40,7 @@ type Command struct {
 // Parse returns the commands of a script that starts in dir, in order. A script
 // that is not valid Bash has none.
 func Parse(script, dir string) []Command {
-	p := parser{dir: dir}
+	p := parser{dir: dir, piped: map[*syntax.Stmt]bool{}}
 	p.script(script, true)
 	return p.commands
 }
@@ -61,6 +65,8 @@ func (c Command) Program() string {
 type parser struct {
 	dir      string
 	commands []Command
+	// piped holds the statements that read the output of another.
+	piped map[*syntax.Stmt]bool
 }
 
 func (p *parser) script(text string, certain bool) {
@@ -78,9 +84,10 @@ func (p *parser) statements(list []*syntax.Stmt, certain bool) {
 func (p *parser) statement(s *syntax.Stmt, certain bool) {
 	switch node := s.Cmd.(type) {
 	case *syntax.CallExpr:
-		p.call(node.Args, s.Redirs, certain)
+		p.call(node.Args, s, certain)
 		return
 	case *syntax.BinaryCmd:
+		p.piped[node.Y] = node.Op == syntax.Pipe || node.Op == syntax.PipeAll
 		p.statement(node.X, certain)
 		p.statement(node.Y, certain && node.Op != syntax.OrStmt)
 	case *syntax.Block:
@@ -103,17 +110,17 @@ func (p *parser) statement(s *syntax.Stmt, certain bool) {
 		})
 	}
 	if len(s.Redirs) > 0 {
-		p.call(nil, s.Redirs, false)
+		p.call(nil, s, false)
 	}
 }
 
-func (p *parser) call(args []*syntax.Word, redirects []*syntax.Redirect, certain bool) {
-	c := Command{Dir: p.dir, Certain: certain}
+func (p *parser) call(args []*syntax.Word, s *syntax.Stmt, certain bool) {
+	c := Command{Dir: p.dir, Certain: certain, Piped: p.piped[s]}
 	for _, arg := range args {
 		c.Args = append(c.Args, wordOf(arg))
 	}
 	c.unwrap()
-	for _, r := range redirects {
+	for _, r := range s.Redirs {
 		c.redirect(r)
 	}
 	switch program := c.Program(); {
@@ -139,21 +146,6 @@ func Resolve(dir, name string) string {
 		return ""
 	}
 	return path.Join(dir, name)
-}
-
-func (c *Command) unwrap() {
-	for slices.Contains([]string{"env", "timeout", "gtimeout", "nice", "nohup", "time", "xargs"}, c.Program()) {
-		if c.Program() == "xargs" {
-			c.Args, c.Certain = append(c.Args, Word{Text: "**"}), false
-		}
-		c.Args = c.Args[1:]
-		for len(c.Args) > 0 && (strings.Contains(c.Args[0].Text, "=") || strings.IndexAny(c.Args[0].Text, "-0123456789{") == 0) {
-			c.Args = c.Args[1:]
-		}
-	}
-	if at := slices.Index(c.Texts(), "-exec"); c.Program() == "find" && at > 0 {
-		c.Args, c.Certain = append(c.Args[at+1:], Word{Text: "**"}), false
-	}
 }
 
 func (c *Command) redirect(r *syntax.Redirect) {
@@ -182,18 +174,20 @@ func wordOf(w *syntax.Word) Word {
 		for _, part := range parts {
 			switch part := part.(type) {
 			case *syntax.Lit:
-				word.Text += unescape(part.Value, quoted)
+				word.Text, word.Source = word.Text+unescape(part.Value, quoted), word.Source+part.Value
 				word.Exact = word.Exact && (quoted || !strings.ContainsAny(part.Value, "*?[{"))
 			case *syntax.SglQuoted:
 				text := part.Value
 				if part.Dollar {
 					text, _, _ = expand.Format(nil, text, nil)
 				}
-				word.Text += text
+				word.Text, word.Source = word.Text+text, word.Source+part.Value
 			case *syntax.DblQuoted:
 				add(part.Parts, true)
 			default:
-				word.Text, word.Exact = word.Text+"**", false
+				var source strings.Builder
+				_ = syntax.NewPrinter().Print(&source, part) // A Builder does not fail.
+				word.Text, word.Source, word.Exact = word.Text+"**", word.Source+source.String(), false
 			}
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-var inPlace = regexp.MustCompile(`^(?:-[0-9Eprn]*i|--in-place)`)
+// InPlace matches the flag with which sed or perl rewrites its files.
+var InPlace = regexp.MustCompile(`^(?:-[0-9Eprn]*i|--in-place)`)
 
 // sedWrites returns what sed changes in place. The outcome is known for plain
 // substitutions, on which GNU's sed and BSD's agree.
@@ -19,7 +20,7 @@ func sedWrites(args []Word) []Write {
 			scripts = append(scripts, args[i])
 		case strings.HasPrefix(arg, "-"):
 			flags, _, _ := strings.Cut(arg, "i")
-			edits, extended = edits || inPlace.MatchString(arg), extended || strings.ContainsAny(flags, "Er")
+			edits, extended = edits || InPlace.MatchString(arg), extended || strings.ContainsAny(flags, "Er")
 			known = known && strings.Trim(flags, "-Er") == ""
 		case arg != "":
 			files = append(files, args[i])

@@ -26,7 +26,7 @@ type Write struct {
 }
 
 var (
-	formatter = regexp.MustCompile(`^(?:(?:npx|uv run|pnpm(?: exec)?) )?(?:(?:gofmt|gofumpt|goimports|prettier|shfmt|biome) .*-(?:w|-write)\b|black |isort |rustfmt |.* --fix\b|` +
+	formatter = regexp.MustCompile(`^(?:pnpm )?(?:(?:gofmt|gofumpt|goimports|prettier|shfmt|biome) .*-(?:w|-write)\b|black |isort |rustfmt |.* --fix\b|` +
 		`(?:go|cargo|ruff|golangci-lint|deno|terraform|make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? (?:fmt|format))`)
 	generator = regexp.MustCompile(`^(?:go generate|buf generate|protoc |sqlc |patch |git apply|(?:make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? \S*(?:gen|update|tidy))|\s--?update\b`)
 	installer = regexp.MustCompile(`^(?:go (?:get|mod|work)|(?:npm|pnpm|yarn|bun) (?:i|install|add|remove|uninstall|update|up)|(?:cargo|uv|poetry) (?:add|remove|update|lock|sync|build))\b`)
@@ -45,11 +45,11 @@ func (c Command) Writes() (writes []Write) {
 	args, program := c.Args[min(1, len(c.Args)):], c.Program()
 	if verb, rest := c.git(); verb == "rm" && !slices.Contains(c.Texts(), "--cached") || verb == "mv" {
 		args, program = rest, verb
-	} else if dashes := slices.Index(rest, Word{"--", true}); verb == "restore" || verb == "checkout" && dashes >= 0 {
+	} else if dashes := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" }); verb == "restore" || verb == "checkout" && dashes >= 0 {
 		return append(writes, each(operands(rest[dashes+1:]), Write{Perhaps: true})...)
 	}
 	files := operands(args)
-	switch line := strings.Join(append([]string{program}, c.Texts()[min(1, len(c.Args)):]...), " "); {
+	switch line := c.Launched().line(); {
 	case program == "rm":
 		return append(writes, each(files, Write{Removes: true})...)
 	case program == "mv" && len(files) == 2 && files[0].Exact && files[1].Exact && !strings.HasSuffix(files[1].Text, "/"):
@@ -60,7 +60,7 @@ func (c Command) Writes() (writes []Write) {
 		return append(writes, Write{Path: files[len(files)-1], CopyOf: files[0].Text})
 	case program == "sed" || program == "gsed":
 		return append(writes, sedWrites(args)...)
-	case program == "perl" && len(files) > 1 && slices.ContainsFunc(args, func(w Word) bool { return inPlace.MatchString(w.Text) }):
+	case program == "perl" && len(files) > 1 && slices.ContainsFunc(args, func(w Word) bool { return InPlace.MatchString(w.Text) }):
 		return append(writes, each(files[1:], Write{})...)
 	case inline.MatchString(program):
 		return append(writes, c.scripted(line)...)
@@ -113,7 +113,7 @@ func (c Command) scripted(script string) (writes []Write) {
 		return nil
 	}
 	for _, name := range fileName.FindAllStringSubmatch(script, -1) {
-		writes = append(writes, Write{Path: Word{path.Clean(name[1]), true}})
+		writes = append(writes, Write{Path: Word{Text: path.Clean(name[1]), Exact: true}})
 	}
 	return append(writes, Write{Path: Word{Text: "**"}, Perhaps: true})
 }

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,9 +34,9 @@ func Compare(a, b *Side) (*Diff, error) {
 	if b.Kind != kindTrial {
 		options = a.options
 	}
-	// The checks that vouched for a trial say nothing of another original.
+	// The checks that covered a trial say nothing of another original.
 	if a.Kind != kindFixture {
-		options.Vouched = nil
+		options.Covered = nil
 	}
 	unseen := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.unseen, b.unseen))))
 	for _, file := range unseen {
@@ -107,7 +106,7 @@ func turnByTurn(original *Side, replay []fixtures.Turn, options compare.Options)
 	if err != nil {
 		return nil, err
 	}
-	whole.Final, whole.Divergence, whole.DivergedAt = nil, "", 0
+	whole.Final, whole.Divergence, whole.Difference, whole.DivergedAt = nil, "", "", 0
 	for i, turn := range replay[:min(len(replay), original.first()+len(original.played)-replay[0].Number)] {
 		own := original.played[turn.Number-original.first()]
 		one, err := compare.Turns(append(slices.Clip(original.recording[:turn.Number-1]), own), replay[i:i+1], options)
@@ -115,7 +114,9 @@ func turnByTurn(original *Side, replay []fixtures.Turn, options compare.Options)
 			return nil, err
 		}
 		whole.Turns[i] = one.Turns[0]
-		whole.Divergence, whole.DivergedAt = cmp.Or(whole.Divergence, one.Divergence), cmp.Or(whole.DivergedAt, one.DivergedAt)
+		if whole.DivergedAt == 0 {
+			whole.Divergence, whole.Difference, whole.DivergedAt = one.Divergence, one.Difference, one.DivergedAt
+		}
 	}
 	return whole, nil
 }

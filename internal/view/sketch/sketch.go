@@ -47,9 +47,11 @@ func Of(turns []session.Turn, dir string) *Sketch {
 		b.dir = commonFolder(turns)
 	}
 	for i := range turns {
-		toolcall.Walk(&turns[i], func(call *session.Call, _ bool) { b.call(call) })
+		for _, call := range toolcall.Walk(&turns[i], dir, nil) {
+			b.call(call)
+		}
 		for _, act := range toolcall.Of(&turns[i]) {
-			if file := b.relative(act.Target); act.Kind == session.ActionEdit && !act.Failed() && file != "" && !b.edited[file] {
+			if file, inside := b.relative(act.Target); act.Kind == session.ActionEdit && !act.Failed() && inside && !b.edited[file] {
 				b.unseen[file] = true
 			}
 		}
@@ -96,29 +98,21 @@ func commonFolder(turns []session.Turn) string {
 	return folder
 }
 
-// relative returns "" for a path that is outside the folder.
-func (b *builder) relative(file string) string {
+func (b *builder) relative(file string) (path string, inside bool) {
 	if file = toolcall.Clean(file); toolcall.IsAbs(file) {
 		file = strings.TrimPrefix(file, strings.TrimSuffix(b.dir, "/")+"/")
 	}
-	if toolcall.IsAbs(file) || patch.CheckPath(file) != nil {
-		return ""
-	}
-	return file
+	return file, !toolcall.IsAbs(file) && patch.CheckPath(file) == nil
 }
 
-func (b *builder) call(call *session.Call) {
-	if call.Outcome != session.Succeeded {
-		return
+func (b *builder) call(call toolcall.Call) {
+	if view := call.View; view != nil && view.Whole && call.Outcome == session.Succeeded {
+		file, _ := b.relative(view.Path)
+		b.shown[file] = strings.TrimSuffix(view.Text, "\n") + "\n"
 	}
-	if view := call.View; view != nil && view.Whole {
-		b.shown[b.relative(view.Path)] = strings.TrimSuffix(view.Text, "\n") + "\n"
-	}
-	for _, e := range call.Edits {
-		e.Path, e.To = b.relative(e.Path), b.relative(e.To)
-		if e.Path != "" && (e.Op != session.EditMove || e.To != "") {
-			b.edit(e)
-		}
+	edits, _ := call.EditsIn(b.relative)
+	for _, e := range edits {
+		b.edit(e)
 	}
 }
 

@@ -93,11 +93,11 @@ func TestGoTrialsAreJudged(t *testing.T) {
 		"panic: early":                         with(right+"func init() { panic(`early`) }\n", ""),
 		"m.go:2:8: package gone is not in std": with("import \"gone\"\n", ""),
 	} {
-		if ok, why := check.Judge(before, want, got, nil); ok != (reason == "") || !strings.HasPrefix(why, reason) {
+		if ok, why := check.Evaluate(before, want, got, nil); ok != (reason == "") || !strings.HasPrefix(why, reason) {
 			t.Errorf("got %v, %q; want %q\n%s", ok, why, reason, got.Output)
 		}
 	}
-	if ok, _ := check.Judge(before, want, with("import \"os\"\nfunc init() { os.Exit(0) }\n"+wrong, ""), nil); ok {
+	if ok, _ := check.Evaluate(before, want, with("import \"os\"\nfunc init() { os.Exit(0) }\n"+wrong, ""), nil); ok {
 		t.Error("os.Exit(0) in init passed")
 	}
 }

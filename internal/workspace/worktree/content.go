@@ -14,7 +14,7 @@ import (
 // An item is what belongs at one path of a tree. The zero item is nothing.
 type item struct {
 	mode    patch.Mode
-	id      plumbing.Hash // of the content; zero where only the stamp vouches for it
+	id      plumbing.Hash // of the content; zero where only the stamp identifies it
 	bySetup bool
 	perm    uint32 // only if bySetup
 }

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -41,7 +40,7 @@ func (t *Tree) Diff(keep, matters func(path string) bool) ([]byte, error) {
 	}
 	now := map[string]*patch.File{}
 	err := withDisk(t.Dir(), func(d *disk) error {
-		c := &census{Tree: t, disk: d, keep: keep, changed: map[string]stamp{}, present: make(map[string]bool, len(t.slot.origin.files))}
+		c := &census{Tree: t, disk: d, keep: keep, changed: map[string]stamp{}, present: make(map[string]bool, len(t.pooledTree.origin.files))}
 		if err := c.take(); err != nil {
 			return err
 		}
@@ -52,7 +51,7 @@ func (t *Tree) Diff(keep, matters func(path string) bool) ([]byte, error) {
 	}
 	var changes []patch.Change
 	for path, file := range now {
-		old, err := t.slot.origin.file(path)
+		old, err := t.pooledTree.origin.file(path)
 		if err != nil {
 			return nil, err
 		}
@@ -66,19 +65,24 @@ func (t *Tree) Diff(keep, matters func(path string) bool) ([]byte, error) {
 // other output, and would cost far more to compare than all the real work.
 const mostAddedText = 1 << 20
 
-// packBulk marks the largest new or appended files as packed, until the rest fit.
+// packBulk marks the files with the most new text as packed, until the rest fit.
+// A file that was there counts if it was only added to, or is too much by itself.
 func packBulk(changes []patch.Change, matters func(path string) bool) {
 	added := func(c patch.Change) int {
-		switch {
-		case c.New == nil || c.New.Binary() || matters(c.Path):
-			return 0
-		case c.Old == nil:
-			return len(c.New.Data)
-		case bytes.HasPrefix(c.New.Data, c.Old.Data):
-			return len(c.New.Data) - len(c.Old.Data)
-		default:
+		if c.New == nil || c.New.Binary() || matters(c.Path) {
 			return 0
 		}
+		old, fresh := cmp.Or(c.Old, &patch.File{}).Data, c.New.Data
+		for len(old) > 0 && len(fresh) > 0 && old[0] == fresh[0] {
+			old, fresh = old[1:], fresh[1:]
+		}
+		for len(old) > 0 && len(fresh) > 0 && old[len(old)-1] == fresh[len(fresh)-1] {
+			old, fresh = old[:len(old)-1], fresh[:len(fresh)-1]
+		}
+		if len(old) > 0 && len(fresh) <= mostAddedText {
+			return 0
+		}
+		return len(fresh)
 	}
 	sizes := make(map[string]int, len(changes))
 	for _, c := range changes {
@@ -108,7 +112,7 @@ type census struct {
 }
 
 func (c *census) take() error {
-	s, o := c.slot, c.slot.origin
+	s, o := c.pooledTree, c.pooledTree.origin
 	atStart, now := gitignore.New(o.ignoreFile), gitignore.New(c.disk.ignoreFile)
 	placedFolders := map[string]item{}
 	for path := range c.placed {
@@ -138,7 +142,7 @@ func (c *census) take() error {
 
 // unchanged reports whether git would see no change in a file since the trial
 // got the tree.
-func (s *slot) unchanged(d *disk, path string, st stamp) bool {
+func (s *pooledTree) unchanged(d *disk, path string, st stamp) bool {
 	return s.untouched(d, path, st) || st.size == s.stamps[path].size && d.holds(path, st, s.layout[path])
 }
 
@@ -154,7 +158,7 @@ func (c *census) read(now map[string]*patch.File) error {
 		}
 		now[path] = &patch.File{Mode: st.gitMode(), Data: data}
 	}
-	s := c.slot
+	s := c.pooledTree
 	for path, it := range c.placed {
 		if !c.present[path] {
 			now[path] = nil

@@ -26,8 +26,8 @@ type Pool struct {
 	close   func() error
 
 	mu    sync.Mutex
-	free  []*slot // longest idle first
-	count int     // slots free or on loan
+	free  []*pooledTree // longest idle first
+	count int           // trees free or on loan
 }
 
 // NewPool makes a pool of at most size trees in a new folder under root, and
@@ -86,23 +86,23 @@ func (p *Pool) prepare(ctx context.Context, t *Tree, from Start, setup Setup) er
 		return err
 	}
 	for {
-		if t.slot, err = p.take(o, setup.id()); err != nil {
+		if t.pooledTree, err = p.take(o, setup.id()); err != nil {
 			return err
 		}
-		reused := t.slot.origin != nil
-		if err = t.slot.reset(ctx, o, setup.id()); err == nil {
+		reused := t.pooledTree.origin != nil
+		if err = t.pooledTree.reset(ctx, o, setup.id()); err == nil {
 			break
 		}
 		// A trial may leave what cannot be removed, such as another user's files.
-		p.discard(t.slot)
-		if t.slot = nil; !reused || ctx.Err() != nil {
+		p.discard(t.pooledTree)
+		if t.pooledTree = nil; !reused || ctx.Err() != nil {
 			return fmt.Errorf("preparing a work tree: %w", err)
 		}
 	}
-	if t.slot.setup == setup.id() {
+	if t.pooledTree.setup == setup.id() {
 		return nil
 	}
-	return t.slot.runSetup(ctx, setup, t)
+	return t.pooledTree.runSetup(ctx, setup, t)
 }
 
 // originOf reuses the work of resolving a Start while a free tree has it.
@@ -125,17 +125,17 @@ func (p *Pool) originOf(from Start) (*origin, error) {
 	return newOrigin(from, key)
 }
 
-// take picks a slot: one that is ready, else one with no setup to lose, else a
+// take picks a tree: one that is ready, else one with no setup to lose, else a
 // new one, else the longest idle.
-func (p *Pool) take(o *origin, setup string) (*slot, error) {
+func (p *Pool) take(o *origin, setup string) (*pooledTree, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.free, func(s *slot) bool { return s.origin.commit == o.commit && s.setup == setup })
+	i := slices.IndexFunc(p.free, func(s *pooledTree) bool { return s.origin.commit == o.commit && s.setup == setup })
 	if i < 0 {
-		i = slices.IndexFunc(p.free, func(s *slot) bool { return s.setup == "" })
+		i = slices.IndexFunc(p.free, func(s *pooledTree) bool { return s.setup == "" })
 	}
 	if i < 0 && p.count < cap(p.permits) {
-		s, err := newSlot(p.Dir())
+		s, err := newPooledTree(p.Dir())
 		if err != nil {
 			return nil, fmt.Errorf("making a work tree: %w", err)
 		}
@@ -148,14 +148,14 @@ func (p *Pool) take(o *origin, setup string) (*slot, error) {
 	return s, nil
 }
 
-func (p *Pool) discard(s *slot) {
+func (p *Pool) discard(s *pooledTree) {
 	_ = removeAll(s.folder) // Close tries again and reports
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.count--
 }
 
-func (p *Pool) giveBack(s *slot) {
+func (p *Pool) giveBack(s *pooledTree) {
 	if s != nil {
 		p.mu.Lock()
 		p.free = append(p.free, s)

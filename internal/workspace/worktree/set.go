@@ -41,13 +41,13 @@ func (t *Tree) overwrite(w *overwrite, diff []byte) error {
 	if t.released.Load() {
 		return ErrClosed
 	}
-	changes, err := t.slot.origin.apply(diff)
+	changes, err := t.pooledTree.origin.apply(diff)
 	if err != nil {
 		return err
 	}
 	w.Tree, w.changes = t, map[string]*patch.File{}
 	for _, c := range changes {
-		if !t.slot.origin.hides(c.Path) {
+		if !t.pooledTree.origin.hides(c.Path) {
 			w.changes[c.Path] = c.New
 		}
 	}
@@ -76,7 +76,7 @@ func (t *Tree) overwrite(w *overwrite, diff []byte) error {
 
 // plan lists the matching files that belong and can be written.
 func (w *overwrite) plan() {
-	s := w.slot
+	s := w.pooledTree
 	w.missing, w.folders = map[string]item{}, map[string]item{}
 	for path, it := range s.layout {
 		if !s.canWrite(it) {
@@ -108,14 +108,14 @@ func (w *overwrite) ignoreFile(path string) ([]byte, error) {
 	if file, changed := w.changes[path]; changed {
 		return ignoreText(file), nil
 	}
-	it := w.slot.layout[path]
+	it := w.pooledTree.layout[path]
 	if !it.bySetup {
-		return w.slot.origin.ignoreFile(path)
+		return w.pooledTree.origin.ignoreFile(path)
 	}
-	if data, saved := w.slot.saved[it.id]; saved {
+	if data, saved := w.pooledTree.saved[it.id]; saved {
 		return ignoreText(&patch.File{Mode: it.mode, Data: data}), nil
 	}
-	if st, err := w.disk.stamp(path); err == nil && w.slot.untouched(w.disk, path, st) {
+	if st, err := w.disk.stamp(path); err == nil && w.pooledTree.untouched(w.disk, path, st) {
 		return w.disk.ignoreFile(path)
 	}
 	return nil, nil
@@ -123,7 +123,7 @@ func (w *overwrite) ignoreFile(path string) ([]byte, error) {
 
 // survey strikes off what is already right, and lists the extras.
 func (w *overwrite) survey() error {
-	s, o := w.slot, w.slot.origin
+	s, o := w.pooledTree, w.pooledTree.origin
 	ignore := gitignore.New(o.ignoreFile, w.ignoreFile)
 	err := s.walk(w.disk, func(path string, st stamp) (bool, error) {
 		it, belongs := w.missing[path]
@@ -158,7 +158,7 @@ func (w *overwrite) right(path string, st stamp, it item) bool {
 	if file := w.changes[path]; file != nil {
 		return st.size == int64(len(file.Data)) && st.perm()&ownerReadWrite == ownerReadWrite && w.disk.holds(path, st, it)
 	}
-	return st.mode == w.slot.stamps[path].mode && w.slot.unchanged(w.disk, path, st)
+	return st.mode == w.pooledTree.stamps[path].mode && w.pooledTree.unchanged(w.disk, path, st)
 }
 
 func (w *overwrite) carryOut() error {
@@ -166,7 +166,7 @@ func (w *overwrite) carryOut() error {
 		if err := w.disk.remove(path); err != nil {
 			return err
 		}
-		for dir := parentOf(path); dir != "." && !w.slot.layout[dir].bySetup && w.disk.removeIfEmpty(dir); {
+		for dir := parentOf(path); dir != "." && !w.pooledTree.layout[dir].bySetup && w.disk.removeIfEmpty(dir); {
 			dir = parentOf(dir)
 		}
 	}
@@ -180,11 +180,11 @@ func (w *overwrite) carryOut() error {
 
 // place writes one file, clearing whatever is in its way.
 func (w *overwrite) place(path string, it item) error {
-	data := w.slot.saved[it.id]
+	data := w.pooledTree.saved[it.id]
 	if file := w.changes[path]; file != nil {
 		data = file.Data
 	} else if !it.bySetup {
-		file, err := w.slot.origin.file(path)
+		file, err := w.pooledTree.origin.file(path)
 		if err != nil {
 			return err
 		}

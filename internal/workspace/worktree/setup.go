@@ -37,7 +37,7 @@ const savedBytes = 8 << 20
 // age moves the starting files' times out of the present second, ahead of setup.
 // Python takes what setup compiled for current while a source keeps its size and
 // second, as a quick edit would let it. Nothing built is there yet to look newer.
-func (s *slot) age(d *disk) error {
+func (s *pooledTree) age(d *disk) error {
 	const step = 2 * time.Second
 	recent := time.Now().Add(-step).UnixNano()
 	for path, it := range s.origin.files {
@@ -59,7 +59,7 @@ func (s *slot) age(d *disk) error {
 	return nil
 }
 
-func (s *slot) runSetup(ctx context.Context, setup Setup, t *Tree) error {
+func (s *pooledTree) runSetup(ctx context.Context, setup Setup, t *Tree) error {
 	if err := s.fenceAll(ctx); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (s *slot) runSetup(ctx context.Context, setup Setup, t *Tree) error {
 		return err
 	}
 	t.placed = nil
-	after := &slot{origin: s.origin, layout: map[string]item{}, stamps: map[string]stamp{}, saved: map[plumbing.Hash][]byte{}}
+	after := &pooledTree{origin: s.origin, layout: map[string]item{}, stamps: map[string]stamp{}, saved: map[plumbing.Hash][]byte{}}
 	err := withDisk(s.treeDir(), func(d *disk) error { return s.recordSetup(d, after) })
 	if err == nil {
 		err = s.fenceAll(ctx)
@@ -80,7 +80,7 @@ func (s *slot) runSetup(ctx context.Context, setup Setup, t *Tree) error {
 }
 
 // recordSetup describes in after what is on disk now.
-func (s *slot) recordSetup(d *disk, after *slot) error {
+func (s *pooledTree) recordSetup(d *disk, after *pooledTree) error {
 	top, err := d.stamp(".")
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func (s *slot) recordSetup(d *disk, after *slot) error {
 
 // save notes the content of files, and keeps copies: of starting files first,
 // then from the smallest up.
-func (s *slot) save(d *disk, paths []string) error {
+func (s *pooledTree) save(d *disk, paths []string) error {
 	slices.SortFunc(paths, func(a, b string) int {
 		return cmp.Or(cmp.Compare(s.origin.files[b].mode, s.origin.files[a].mode), cmp.Compare(s.stamps[a].size, s.stamps[b].size))
 	})

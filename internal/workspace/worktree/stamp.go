@@ -51,7 +51,7 @@ func (st stamp) gitMode() patch.Mode {
 
 // fence notes the file system's time: a file written before it cannot change
 // without its stamp changing.
-func (s *slot) fence() error {
+func (s *pooledTree) fence() error {
 	if err := unix.Utimes(s.folder, nil); err != nil {
 		return pathError("touch", s.folder, err)
 	}
@@ -62,7 +62,7 @@ func (s *slot) fence() error {
 
 // fenceAll waits for the file system's clock to tick, so that every file
 // written so far lies before the fence.
-func (s *slot) fenceAll(ctx context.Context) error {
+func (s *pooledTree) fenceAll(ctx context.Context) error {
 	err := s.fence()
 	for written := s.fenced; err == nil && s.fenced == written; err = s.fence() {
 		select {
@@ -76,7 +76,7 @@ func (s *slot) fenceAll(ctx context.Context) error {
 
 // untouched reports whether a file is just as it was when the trial got the
 // tree. Where the stamp is too young to tell, the content decides.
-func (s *slot) untouched(d *disk, path string, st stamp) bool {
+func (s *pooledTree) untouched(d *disk, path string, st stamp) bool {
 	if st != s.stamps[path] {
 		return false
 	}

@@ -8,25 +8,25 @@ import (
 // A Tree is a work tree on loan. Its methods must not run concurrently, and
 // they describe the files only as far as no process is changing them.
 type Tree struct {
-	pool     *Pool
-	slot     *slot
-	placed   map[string]item // what Set and Restore took from a diff; zero where deleted
-	released atomic.Bool
+	pool       *Pool
+	pooledTree *pooledTree
+	placed     map[string]item // what Set and Restore took from a diff; zero where deleted
+	released   atomic.Bool
 }
 
 // Dir returns the work tree's folder.
-func (t *Tree) Dir() string { return t.slot.treeDir() }
+func (t *Tree) Dir() string { return t.pooledTree.treeDir() }
 
 // StateDir returns a folder beside the tree that lasts as long as its setup
 // does. It is emptied before Setup.Run runs, and for each trial if there is none.
-func (t *Tree) StateDir() string { return t.slot.stateDir() }
+func (t *Tree) StateDir() string { return t.pooledTree.stateDir() }
 
 // Release returns the tree to the pool. Further calls do nothing.
 func (t *Tree) Release() {
 	if t.released.CompareAndSwap(false, true) {
-		t.pool.giveBack(t.slot)
+		t.pool.giveBack(t.pooledTree)
 	}
 }
 
-func (s *slot) treeDir() string  { return filepath.Join(s.folder, "tree") }
-func (s *slot) stateDir() string { return filepath.Join(s.folder, "state") }
+func (s *pooledTree) treeDir() string  { return filepath.Join(s.folder, "tree") }
+func (s *pooledTree) stateDir() string { return filepath.Join(s.folder, "state") }

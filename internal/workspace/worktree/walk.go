@@ -24,16 +24,16 @@ type listing struct {
 
 // walk visits the whole tree, a folder before its content. Most of its time goes
 // to the kernel, so folders are entered in parallel, and listed only if they changed.
-func (s *slot) walk(d *disk, visit visitor) error {
-	w := &walker{slot: s, disk: d, visit: visit, spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
+func (s *pooledTree) walk(d *disk, visit visitor) error {
+	w := &walker{pooledTree: s, disk: d, visit: visit, spare: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
 	return w.enter(d.top, subfolder{name: "."})
 }
 
 type walker struct {
-	slot  *slot
-	disk  *disk
-	visit visitor
-	mu    sync.Mutex
+	pooledTree *pooledTree
+	disk       *disk
+	visit      visitor
+	mu         sync.Mutex
 	// spare holds a token for each further goroutine at work.
 	spare chan struct{}
 }
@@ -101,8 +101,8 @@ func (w *walker) entries(dir int, f subfolder) (below []subfolder, err error) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if f.path != "" && f.stamp.ctime < w.slot.fenced {
-		w.slot.listings[f.path] = f.listing
+	if f.path != "" && f.stamp.ctime < w.pooledTree.fenced {
+		w.pooledTree.listings[f.path] = f.listing
 	}
 	for i, path := range f.paths {
 		if stamps[i] == (stamp{}) {
@@ -112,7 +112,7 @@ func (w *walker) entries(dir int, f subfolder) (below []subfolder, err error) {
 		case err != nil:
 			return nil, err
 		case enter && stamps[i].folder():
-			next := subfolder{path[len(prefix):], path, w.slot.listings[path]}
+			next := subfolder{path[len(prefix):], path, w.pooledTree.listings[path]}
 			if next.stamp != stamps[i] {
 				next.listing = listing{stamp: stamps[i]}
 			}

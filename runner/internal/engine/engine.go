@@ -13,11 +13,11 @@ import (
 // An Engine drives one model. Trials use it concurrently.
 type Engine interface {
 	// Start returns the agent for one trial, or for one anchored turn.
-	Start(ctx context.Context, w Workspace) (Agent, error)
+	Start(ctx context.Context, w Environment) (Agent, error)
 }
 
-// A Workspace is where an agent works.
-type Workspace struct {
+// An Environment is where an agent works.
+type Environment struct {
 	// Dir is the work tree.
 	Dir string
 	// Box runs every process of the agent.
@@ -31,7 +31,7 @@ type Workspace struct {
 	SetFiles  func(diff []byte) error
 }
 
-// An Agent holds one conversation at a time in one workspace.
+// An Agent holds one conversation at a time in one environment.
 type Agent interface {
 	// Status describes the conversation that the next turn could resume.
 	Status() Status

@@ -111,19 +111,14 @@ func (f *Folder) Save(run *record.Run) error {
 	return disk.Replace(filepath.Join(f.dir, layout.Run), append(data, '\n'))
 }
 
-// WriteCase stores the copy of a case's fixture.
-func (f *Folder) WriteCase(suite, name string, files map[string][]byte) error {
-	return f.write(layout.CaseDir(suite, name), files)
-}
-
 // Clear drops every case and trial.
 func (f *Folder) Clear() error {
 	f.size = 0
 	return errors.Join(f.journal.Truncate(0), os.RemoveAll(filepath.Join(f.dir, layout.Cases)), os.RemoveAll(filepath.Join(f.dir, layout.Trials)))
 }
 
-// write puts files in a subfolder, in place of any that it held.
-func (f *Folder) write(dir string, files map[string][]byte) error {
+// Write puts files in a subfolder, in place of any that it held.
+func (f *Folder) Write(dir string, files map[string][]byte) error {
 	dir = filepath.Join(f.dir, dir)
 	if err := os.RemoveAll(dir); err != nil {
 		return err

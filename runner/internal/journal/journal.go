@@ -49,7 +49,7 @@ func (f *Folder) Append(t record.Trial, files map[string][]byte) (saved bool, er
 	}
 	line = append(line, '\n')
 	// The files go first, so that a killed run lists no trial that lacks them.
-	if err = f.write(t.Dir, files); err == nil {
+	if err = f.Write(t.Dir, files); err == nil {
 		if err = f.appendLine(line); err == nil {
 			return true, nil
 		}
@@ -59,7 +59,7 @@ func (f *Folder) Append(t record.Trial, files map[string][]byte) (saved bool, er
 		return false, err
 	}
 	// Recover makes the files again if there is still no room for them.
-	_ = f.write(t.Dir, files)
+	_ = f.Write(t.Dir, files)
 	return true, err
 }
 
@@ -99,7 +99,7 @@ func (f *Folder) mend(e Entry) error {
 		if err != nil {
 			return err
 		}
-		return f.write(e.Trial.Dir, files)
+		return f.Write(e.Trial.Dir, files)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package trial replays one case on one engine, and grades the result.
+// Package trial replays one case on one engine, and yields its facts.
 package trial
 
 import (
@@ -24,21 +24,20 @@ type Case struct {
 	from          int
 	recordedPaths func() map[string]bool
 
-	mu     sync.Mutex
-	legs   []leg
-	probes map[probeKey]check.Result
-	// unfit is set once the recording is found to fail on this machine, or doing nothing to pass.
-	unfit error
+	mu       sync.Mutex
+	segments []segment
+	// unusable is set once the recording is found to fail on this machine, or doing nothing to pass.
+	unusable error
 }
 
-// A leg is the turns that a model works through on its own files: all of them,
+// A segment is the turns that a model works through on its own files: all of them,
 // or in anchored mode those from one known tree of the recording to the next.
-type leg struct {
+type segment struct {
 	first, last int
-	// vouched lists the turns that the checks vouch for.
-	vouched []int
+	// covered lists the turns that the checks cover.
+	covered []int
 	// before and want are each check's results on the recording's files at the
-	// leg's two ends. want is nil if the recording has no result.
+	// segment's two ends. want is zero if the recording has no result.
 	before, want []check.Result
 }
 
@@ -47,7 +46,7 @@ type leg struct {
 func NewCase(s *suites.Suite, f *fixtures.Fixture) (*Case, error) {
 	c := &Case{
 		fixture: f, suite: s, turns: f.Recording(), checks: slices.Concat(f.Checks, s.Settings.Checks),
-		from: max(f.ReplayFrom, s.Settings.FromTurn), probes: map[probeKey]check.Result{},
+		from: max(f.ReplayFrom, s.Settings.FromTurn),
 	}
 	c.recordedPaths = sync.OnceValue(func() map[string]bool {
 		changed := map[string]bool{}
@@ -83,19 +82,19 @@ func (c *Case) after(turn int) fixtures.Tree {
 // recordingChanges reports whether any recorded turn changes a file.
 func (c *Case) recordingChanges(path string) bool { return c.recordedPaths()[path] }
 
-// cut returns the legs of a replay, not yet probed.
-func (c *Case) cut() []leg {
+// cut returns the segments of a replay, not yet probed.
+func (c *Case) cut() []segment {
 	if c.suite.Settings.Mode == suites.Anchored {
 		return c.spans()
 	}
-	return []leg{{first: c.from, last: len(c.turns)}}
+	return []segment{{first: c.from, last: len(c.turns)}}
 }
 
 // spans cuts the replayed turns wherever the recording's files are known.
-func (c *Case) spans() (spans []leg) {
+func (c *Case) spans() (spans []segment) {
 	for first, turn := c.from, c.from; turn <= len(c.turns); turn++ {
 		if c.after(turn).Known() || turn == len(c.turns) {
-			spans, first = append(spans, leg{first: first, last: turn}), turn+1
+			spans, first = append(spans, segment{first: first, last: turn}), turn+1
 		}
 	}
 	return spans

@@ -14,7 +14,7 @@ import (
 	"replaybench/suites"
 )
 
-// A dialogue sends one leg's turns to an agent, each by the path that the
+// A dialogue sends one segment's turns to an agent, each by the path that the
 // resume rules choose.
 type dialogue struct {
 	agent   engine.Agent

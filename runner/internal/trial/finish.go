@@ -18,18 +18,21 @@ func (r *replay) finish(err error) Result {
 	r.session.Version = t.AgentVersion
 	var log bytes.Buffer
 	if err = cmp.Or(err, session.WriteLog(&log, &r.session)); err != nil {
-		t.Outcome, t.Reason, t.Divergence = record.Error, err.Error(), ""
+		t.Outcome, t.Reason = record.Error, err.Error()
+		t.Divergence, t.DivergedAt, t.Difference, t.ReasonSaysDivergence = "", 0, "", false
 		for i := range t.Turns {
 			t.Turns[i].Outcome, t.Turns[i].Reason = record.Error, ""
 		}
+		_ = r.grade() // This only sets what there is beside the recording, for the page.
 	}
-	if unfit, ok := errors.AsType[*UnfitError](err); ok {
-		r.addCheck(unfit.Check, record.Check{Turn: len(r.turns), Reason: unfit.reason})
+	if broken, ok := errors.AsType[*BrokenCaseError](err); ok {
+		r.addCheck(broken.Check, record.Check{Turn: len(r.turns), Reason: broken.reason})
 	}
 	r.files[layout.Session], r.files[layout.Diff(0, true)] = log.Bytes(), nil
 	for i, diff := range r.diffs {
 		r.files[layout.Diff(t.Turns[i].Number, i == len(r.diffs)-1)] = diff
 	}
+	_ = r.facts.Store(r.files) // Facts are plain data, which JSON always takes.
 	t.Usage, t.Ended = r.session.Usage(), time.Now().UTC().Truncate(time.Millisecond)
 	t.CostUSD = cost(r.Model, t.Usage, err != nil)
 	return Result{Trial: *t, Files: r.files, Err: err}

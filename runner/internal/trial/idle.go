@@ -7,6 +7,8 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/check"
+	"replaybench/internal/workspace"
+	"replaybench/runner/internal/grade"
 	"replaybench/runner/record"
 )
 
@@ -19,43 +21,41 @@ var ErrUngraded = errors.New("doing nothing passes; add a check that fails on th
 func (c *Case) Ungraded() bool { return len(c.checks) == 0 && !c.unlikeWhenIdle(c.cut()) }
 
 // unlikeWhenIdle reports whether likeness fails a replay that changes nothing.
-func (c *Case) unlikeWhenIdle(legs []leg) bool {
+func (c *Case) unlikeWhenIdle(segments []segment) bool {
 	var t record.Trial
 	var replay []fixtures.Turn
-	for _, l := range legs {
-		for number := l.first; number <= l.last; number++ {
-			turn, played := record.Turn{Number: number}, fixtures.Turn{After: c.after(l.first - 1)}
-			if played.Number = number; slices.Contains(l.vouched, number) {
+	for _, s := range segments {
+		for number := s.first; number <= s.last; number++ {
+			turn, played := record.Turn{Number: number}, fixtures.Turn{After: c.after(s.first - 1)}
+			if played.Number = number; slices.Contains(s.covered, number) {
 				turn.GradedBy = record.ByChecks
 			}
 			t.Turns, replay = append(t.Turns, turn), append(replay, played)
 		}
 	}
 	// A recording that cannot be compared is an error of its trials, which say why.
-	return Grade(&t, c.suite.Settings, c.turns, replay) != nil || t.Outcome == record.Fail
+	var facts grade.Facts
+	return facts.Compare(&t, c.suite.Settings, c.turns, replay) != nil || grade.Trial(t, facts, c.suite.Settings).Outcome == record.Fail
 }
 
 // failsWhenIdle reports whether a replay that changes nothing fails. If only a
-// check fails it, and that check vouches for no turn yet, it vouches for the last.
-func (p *prober) failsWhenIdle(ctx context.Context, legs []leg) bool {
-	if p.unlikeWhenIdle(legs) {
+// check fails it, and that check covers no turn yet, it covers the last.
+func (c *Case) failsWhenIdle(ctx context.Context, p *workspace.Prover, segments []segment) bool {
+	if c.unlikeWhenIdle(segments) {
 		return true
 	}
-	for i := range legs {
-		l := &legs[i]
-		for n, c := range p.checks {
-			want, tests := check.Result{}, l.first-1
-			if l.want != nil {
-				want, tests = l.want[n], l.last
-			}
+	for i := range segments {
+		s := &segments[i]
+		for n, each := range c.checks {
 			fails := func(got check.Result) bool {
-				passed, _ := check.Judge(l.before[n], want, got, c.IgnoreTests)
+				passed, _ := check.Evaluate(s.before[n], s.want[n], got, each.IgnoreTests)
 				return !passed
 			}
 			// One red run may be a flaky test, unless the recording has shown it twice.
-			if fails(l.before[n]) && (l.want != nil && l.vouched != nil || fails(p.run(ctx, n, l.first-1, tests, true))) {
-				if l.vouched == nil {
-					l.vouched = []int{l.last}
+			confirmed := c.after(s.last).Known() && s.covered != nil
+			if fails(s.before[n]) && (confirmed || fails(p.RunAgain(ctx, each, c.after(s.first-1).Diff, c.testsOf(*s)))) {
+				if s.covered == nil {
+					s.covered = []int{s.last}
 				}
 				return true
 			}

@@ -18,16 +18,17 @@ import (
 	"replaybench/internal/workspace"
 	"replaybench/internal/workspace/worktree"
 	"replaybench/runner/internal/engine"
+	"replaybench/runner/internal/grade"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
 
 // A Player is what replays a case.
 type Player struct {
-	Model  suites.Model
-	Engine engine.Engine
-	Lab    *workspace.Lab
-	Origin record.Origin
+	Model     suites.Model
+	Engine    engine.Engine
+	Workspace *workspace.Workspace
+	Origin    record.Origin
 }
 
 // A Result is an ended trial.
@@ -49,26 +50,27 @@ type replay struct {
 	// diffs holds the files after each turn of trial.Turns.
 	diffs [][]byte
 	files map[string][]byte
+	facts grade.Facts
 }
 
 // Run replays the case once.
 func (c *Case) Run(ctx context.Context, p Player) Result {
 	r := &replay{
-		Case: c, Player: p, files: map[string][]byte{},
+		Case: c, Player: p, files: map[string][]byte{}, facts: grade.Facts{Checks: map[string]grade.Check{}},
 		trial:   record.Trial{Suite: c.suite.Name, Case: c.fixture.Name, Model: p.Model.Name, Origin: p.Origin, Turns: []record.Turn{}},
 		session: session.Session{ID: rand.Text(), Format: p.Model.Engine, Lineage: session.Lineage{ReplayOf: c.fixture.Session.ID}},
 	}
-	legs, err := c.prepare(ctx, p.Lab)
+	segments, err := c.prepare(ctx, p.Workspace)
 	start := time.Now()
-	for i := 0; i < len(legs) && err == nil; i++ {
-		err = r.playLeg(ctx, legs[i])
+	for i := 0; i < len(segments) && err == nil; i++ {
+		err = r.playSegment(ctx, segments[i])
 	}
 	r.trial.Seconds = seconds(start)
 	if err == nil {
-		err = Grade(&r.trial, c.suite.Settings, c.turns, r.replayed())
+		err = r.grade()
 	}
 	if err == nil && r.trial.Outcome == record.Fail {
-		err = p.Lab.CheckSpace()
+		err = p.Workspace.CheckSpace()
 	}
 	if errors.Is(err, workspace.ErrDiskFull) || errors.Is(err, syscall.ENOSPC) {
 		err = &engine.Fatal{Err: err}
@@ -76,37 +78,45 @@ func (c *Case) Run(ctx context.Context, p Player) Result {
 	return r.finish(err)
 }
 
-func seconds(since time.Time) float64 { return float64(time.Since(since).Milliseconds()) / 1000 }
-
-func (r *replay) playLeg(ctx context.Context, l leg) error {
-	if err := r.work(ctx, l); err != nil || len(r.checks) == 0 || r.trial.Turns[len(r.trial.Turns)-1].Stopped != "" {
-		return err
+func (r *replay) grade() error {
+	err := r.facts.Compare(&r.trial, r.suite.Settings, r.turns, r.replayed())
+	if err == nil {
+		r.trial = grade.Trial(r.trial, r.facts, r.suite.Settings)
 	}
-	return r.runChecks(ctx, l)
+	return err
 }
 
-// work has the agent do the leg's turns in a tree of its own.
-func (r *replay) work(ctx context.Context, l leg) error {
-	bench, err := r.Lab.Acquire(ctx, r.recipe(r.Model.Files))
+func seconds(since time.Time) float64 { return float64(time.Since(since).Milliseconds()) / 1000 }
+
+func (r *replay) playSegment(ctx context.Context, s segment) error {
+	if err := r.work(ctx, s); err != nil || len(r.checks) == 0 || r.trial.Turns[len(r.trial.Turns)-1].Stopped != "" {
+		return err
+	}
+	return r.runChecks(ctx, s)
+}
+
+// work has the agent do the segment's turns in a tree of its own.
+func (r *replay) work(ctx context.Context, s segment) error {
+	checkout, err := r.Workspace.Acquire(ctx, r.recipe(r.Model.Files))
 	if err != nil {
 		return err
 	}
-	defer bench.Release()
-	if start := r.after(l.first - 1).Diff; len(start) > 0 {
-		if err := bench.Set(start); err != nil {
+	defer checkout.Release()
+	if start := r.after(s.first - 1).Diff; len(start) > 0 {
+		if err := checkout.Set(start); err != nil {
 			return err
 		}
 	}
-	return r.converse(ctx, bench, l)
+	return r.converse(ctx, checkout, s)
 }
 
-// converse sends the leg's turns until one is stopped. When it returns, the
+// converse sends the segment's turns until one is stopped. When it returns, the
 // agent's every process has ended.
-func (r *replay) converse(ctx context.Context, bench *workspace.Bench, l leg) (err error) {
-	box := bench.Box()
+func (r *replay) converse(ctx context.Context, checkout *workspace.Checkout, s segment) (err error) {
+	box := checkout.Box()
 	defer func() { err = errors.Join(err, box.Close()) }()
 	limits := r.suite.Settings.Limits
-	agent, err := r.Engine.Start(ctx, engine.Workspace{Dir: bench.Dir(), Box: box, Steps: limits.Steps, Recording: r.turns, SetFiles: bench.Set})
+	agent, err := r.Engine.Start(ctx, engine.Environment{Dir: checkout.Dir(), Box: box, Steps: limits.Steps, Recording: r.turns, SetFiles: checkout.Set})
 	if err != nil {
 		return err
 	}
@@ -114,17 +124,17 @@ func (r *replay) converse(ctx context.Context, bench *workspace.Bench, l leg) (e
 		r.trial.AgentVersion = cmp.Or(agent.Status().Version, r.trial.AgentVersion)
 		err = errors.Join(err, agent.Close())
 	}()
-	r.session.Dir = bench.Dir()
-	d := dialogue{agent: agent, limits: limits, answer: r.turns[l.first-1 : l.last], history: recordedHistory(r.fixture.Session, r.turns[l.first-1].ID)}
-	for number := l.first; number <= l.last; number++ {
+	r.session.Dir = checkout.Dir()
+	d := dialogue{agent: agent, limits: limits, answer: r.turns[s.first-1 : s.last], history: recordedHistory(r.fixture.Session, r.turns[s.first-1].ID)}
+	for number := s.first; number <= s.last; number++ {
 		start := time.Now()
 		path, sendErr := d.send(ctx, &r.turns[number-1], r.recorder(number))
-		diff, diffErr := bench.Diff(func(path string) bool { return pathglob.Covers(r.suite.Settings.Forbid, path) }, r.recordingChanges)
+		diff, diffErr := checkout.Diff(func(path string) bool { return pathglob.Covers(r.suite.Settings.Forbid, path) }, r.recordingChanges)
 		if tooLarge, ok := errors.AsType[*worktree.TooLargeError](diffErr); ok {
-			diff, diffErr, sendErr = r.after(l.first-1).Diff, nil, cmp.Or(sendErr, engine.Failf("%v", tooLarge))
+			diff, diffErr, sendErr = r.after(s.first-1).Diff, nil, cmp.Or(sendErr, engine.Failf("%v", tooLarge))
 		}
 		turn := record.Turn{Number: number, Path: string(path), Seconds: seconds(start)}
-		if slices.Contains(l.vouched, number) {
+		if slices.Contains(s.covered, number) {
 			turn.GradedBy = record.ByChecks
 		}
 		if failure, ok := errors.AsType[*engine.Failure](sendErr); ok {
@@ -158,35 +168,29 @@ func (r *replay) recorder(turn int) func(session.Event) {
 
 // runChecks checks the diff in a clean tree. What the agent did to ignored files,
 // such as a dependency, is no part of its work and must not help it pass.
-func (r *replay) runChecks(ctx context.Context, l leg) error {
-	bench, err := r.Lab.Acquire(ctx, r.recipe(r.Model.Files))
+func (r *replay) runChecks(ctx context.Context, s segment) error {
+	checkout, err := r.Workspace.Acquire(ctx, r.recipe(r.Model.Files))
 	if err != nil {
 		return err
 	}
-	defer bench.Release()
-	subject := workspace.Subject{Files: r.diffs[len(r.diffs)-1], Tests: r.after(l.last).Diff}
-	if !r.after(l.last).Known() {
-		subject.Tests = r.after(l.first - 1).Diff
-	}
+	defer checkout.Release()
+	subject := workspace.Subject{Files: r.diffs[len(r.diffs)-1], Tests: r.testsOf(s)}
 	for i, c := range r.checks {
-		got, err := bench.Check(ctx, c, subject)
+		got, err := checkout.Check(ctx, c, subject)
 		if err != nil {
 			return fmt.Errorf("check %q: %w", c.Run, err)
 		}
-		var want check.Result
-		if l.want != nil {
-			want = l.want[i]
-		}
-		passed, reason := check.Judge(l.before[i], want, got, c.IgnoreTests)
-		r.addCheck(got, record.Check{Turn: l.last, Passed: passed, Reason: reason})
+		r.facts.Checks[r.addCheck(got, record.Check{Turn: s.last})] = grade.NewCheck(got, s.before[i], s.want[i], c.IgnoreTests)
 	}
 	return nil
 }
 
-func (r *replay) addCheck(result check.Result, c record.Check) {
-	c.Command, c.Output = result.Command, fmt.Sprintf("check-%d.txt", len(r.trial.Checks)+1)
+// addCheck records a run of a check, and returns the name of its output.
+func (r *replay) addCheck(result check.Result, c record.Check) string {
+	c.Command, c.ExitCode, c.Output = result.Command, &result.ExitCode, fmt.Sprintf("check-%d.txt", len(r.trial.Checks)+1)
 	r.trial.Checks = append(r.trial.Checks, c)
 	r.files[c.Output] = []byte("$ " + result.Command + "\n" + result.Output)
+	return c.Output
 }
 
 // replayed returns the turns as a comparison takes them.

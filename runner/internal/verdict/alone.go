@@ -3,6 +3,8 @@ package verdict
 import (
 	"cmp"
 	"slices"
+
+	"replaybench/runner/record"
 )
 
 // chances is how many trials a failing case gets when there is no control.
@@ -19,17 +21,17 @@ func decideAlone(plan Plan, cases []Case) Decision {
 		}
 		tally := c.Candidate.tally(c.Candidate.scored())
 		wanted := wantedAlone(plan, tally)
-		verdict := Inconclusive
+		verdict := record.Inconclusive
 		switch {
 		case tally.Passes > 0:
-			verdict = Passed
+			verdict = record.Passed
 		case tally.Trials == wanted:
-			verdict, anyFailed = Failed, true
+			verdict, anyFailed = record.Failed, true
 		}
 		d.Cases[i] = CaseDecision{Verdict: verdict, Candidate: tally}
 		anyScored = anyScored || tally.Trials > 0
 		if slices.Contains(c.Candidate, Lost) {
-			anyLost = anyLost || verdict == Inconclusive
+			anyLost = anyLost || verdict == record.Inconclusive
 			continue
 		}
 		for index := tally.Trials; index < wanted; index++ {
@@ -41,7 +43,7 @@ func decideAlone(plan Plan, cases []Case) Decision {
 	d.doubt(!anyScored, NoTrials)
 	d.doubt(anyScored && anyLost, Unscored)
 	d.doubt(anyScored && len(d.Draws) > 0, Unfinished)
-	d.conclude(Failed, anyFailed)
+	d.conclude(record.Failed, anyFailed)
 	return d
 }
 

@@ -1,6 +1,10 @@
 package verdict
 
-import "slices"
+import (
+	"slices"
+
+	"replaybench/runner/record"
+)
 
 // A walk is one pass through both gates.
 type walk struct {
@@ -69,7 +73,7 @@ func (g gates) confirm(w walk, cases []Case) (confirmed walk, tested bool) {
 
 func decideControlled(plan Plan, cases []Case) Decision {
 	if len(cases) == 0 {
-		return Decision{Verdict: Inconclusive, Doubts: []Doubt{NoTrials}}
+		return Decision{Verdict: record.Inconclusive, Doubts: []Doubt{NoTrials}}
 	}
 	g := newGates(plan, len(cases))
 	w, confirming := g.confirm(g.walk(cases, true), cases)
@@ -99,7 +103,7 @@ func decideControlled(plan Plan, cases []Case) Decision {
 	d.doubt(unfinished && confirming, Unconfirmed)
 	d.doubt(finished && 2*baselinePassed < own, WeakBaseline)
 	d.doubt(finished && len(d.Doubts) == 0 && !w.red() && !g.couldBeRed(w), Powerless)
-	d.conclude(Regressed, w.red())
+	d.conclude(record.Regressed, w.red())
 	return d
 }
 
@@ -133,19 +137,19 @@ const notable = 0.05
 func (c walkedCase) decide(suiteRed bool) CaseDecision {
 	n := min(c.pairs(), c.needed)
 	base, cand := c.baseline.tally(n), c.candidate.tally(n)
-	d := CaseDecision{Verdict: Passed, Baseline: base, Candidate: cand}
+	d := CaseDecision{Verdict: record.Passed, Baseline: base, Candidate: cand}
 	switch {
 	case c.red:
-		d.Verdict = Regressed
+		d.Verdict = record.Regressed
 	case n < c.needed:
-		d.Verdict = Inconclusive
+		d.Verdict = record.Inconclusive
 	case base.Passes+cand.Passes == 0:
-		d.Verdict = Uninformative
+		d.Verdict = record.Uninformative
 	case cand.Passes < base.Passes && (suiteRed || cand.failures() > cand.Passes):
-		d.Verdict = Suspect
+		d.Verdict = record.Suspect
 	case n > 1 && base.Passes == 0 && cand.failures() == 0,
 		cand.Passes > base.Passes && exactP([]stratum{{cand, base}}) <= notable:
-		d.Verdict = Improved
+		d.Verdict = record.Improved
 	}
 	return d
 }

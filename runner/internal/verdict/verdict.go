@@ -6,6 +6,8 @@
 // reach the same verdict as one run from start to end.
 package verdict
 
+import "replaybench/runner/record"
+
 // Outcome is what is known of one trial.
 type Outcome uint8
 
@@ -90,20 +92,6 @@ type Draw struct {
 	Index int
 }
 
-// Verdict is the answer for a case or a candidate.
-type Verdict string
-
-// The verdicts. The last three are for cases only.
-const (
-	Passed        Verdict = "passed"
-	Regressed     Verdict = "regressed"
-	Failed        Verdict = "failed"
-	Inconclusive  Verdict = "inconclusive"
-	Improved      Verdict = "improved"
-	Suspect       Verdict = "suspect"
-	Uninformative Verdict = "uninformative"
-)
-
 // Doubt is a reason that a candidate which is not red is not green either.
 type Doubt string
 
@@ -123,7 +111,7 @@ type Decision struct {
 	// arms interleaved. The decision is final when it is empty.
 	Draws []Draw
 	// Verdict is the answer if no more trials are run.
-	Verdict Verdict
+	Verdict record.Verdict
 	Doubts  []Doubt
 	Cases   []CaseDecision
 	// Suite is the suite gate's last look. It is zero without a control.
@@ -132,7 +120,7 @@ type Decision struct {
 
 // A CaseDecision is the answer for one case, and the trials it rests on.
 type CaseDecision struct {
-	Verdict             Verdict
+	Verdict             record.Verdict
 	Baseline, Candidate Tally
 }
 
@@ -154,14 +142,14 @@ func Decide(plan Plan, cases []Case) Decision {
 }
 
 // conclude sets the verdict. A red finding stands whatever the doubts.
-func (d *Decision) conclude(red Verdict, isRed bool) {
+func (d *Decision) conclude(red record.Verdict, isRed bool) {
 	switch {
 	case isRed:
 		d.Verdict, d.Doubts = red, nil
 	case len(d.Doubts) > 0:
-		d.Verdict = Inconclusive
+		d.Verdict = record.Inconclusive
 	default:
-		d.Verdict = Passed
+		d.Verdict = record.Passed
 	}
 }
 

@@ -31,7 +31,7 @@ type Engine struct {
 }
 
 // Start returns an agent that works in w.
-func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
+func (e Engine) Start(_ context.Context, w engine.Environment) (engine.Agent, error) {
 	kit, err := tools.Open(w.Dir, w.Box)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func TestATranscriptIsReadOnlyFromPlainFilesAtHome(t *testing.T) {
 		if err := plant(h); err != nil {
 			t.Fatal(err)
 		}
-		err := h.Tell(&c, Log{Dir: "logs", Glob: "*/s.jsonl", Since: time.Unix(0, 0)}, func(e session.Event) { told = told || e.Text == "private" })
+		err := h.EmitLog(&c, Log{Dir: "logs", Glob: "*/s.jsonl", Since: time.Unix(0, 0)}, func(e session.Event) { told = told || e.Text == "private" })
 		if plain := name == "a plain file"; err != nil || told != plain || c.Lost == plain {
 			t.Errorf("%s: told %t, lost %t, %v", name, told, c.Lost, err)
 		}

@@ -4,30 +4,36 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"replaybench/internal/disk"
 )
 
 // Digest stands for the version of a program that cannot be asked for one. It
-// covers the executable, the files that its arguments name in full, and the
-// versions of the npm or Python packages that it was installed with.
-func (p Program) Digest() (string, error) {
+// covers the executable, the files that its arguments name in full, the folders of
+// readable that hold any of those, and the npm or Python packages that it came with.
+func (p Program) Digest(readable []string) (string, error) {
 	target, err := filepath.EvalSymlinks(p.path)
 	if err != nil {
 		return "", err
 	}
 	sum := sha256.New()
-	for i, path := range append([]string{target}, p.args...) {
-		if info, err := os.Stat(path); i > 0 && (err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular()) {
+	for _, path := range append([]string{target}, p.args...) {
+		if info, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() {
 			continue
 		}
 		if err := hashFile(sum, path); err != nil {
 			return "", err
 		}
 		for dir := filepath.Dir(path); strings.Contains(dir, "/node_modules/"); dir = filepath.Dir(dir) {
-			if hashFile(sum, filepath.Join(dir, "package.json")) == nil {
-				break
+			_ = hashFile(sum, filepath.Join(dir, "package.json")) // Most folders have none.
+		}
+		for _, dir := range readable {
+			if liesIn([]string{dir}, path) && installation(path) == path {
+				hashSources(sum, dir)
 			}
 		}
 	}
@@ -38,6 +44,20 @@ func (p Program) Digest() (string, error) {
 		}
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:8]), nil
+}
+
+// hashSources covers a folder's files, less caches, logs and data too large to be
+// source. What cannot be read here, the program cannot read either.
+func hashSources(sum io.Writer, dir string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() && path != dir && (entry.Name()[0] == '.' || entry.Name() == "__pycache__" || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= disk.LargestSettings && filepath.Ext(path) != ".log" {
+			_ = hashFile(sum, path)
+		}
+		return nil
+	})
 }
 
 func hashFile(sum io.Writer, path string) error {

@@ -21,7 +21,7 @@ type Engine struct {
 }
 
 // Start returns an agent that works in w.
-func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
+func (e Engine) Start(_ context.Context, w engine.Environment) (engine.Agent, error) {
 	host, err := e.open(w)
 	if err != nil {
 		return nil, err

@@ -41,20 +41,20 @@ type Config struct {
 // A Host runs one trial's agent.
 type Host struct {
 	Config
-	engine.Workspace
+	engine.Environment
 	// Home is the agent's home. The agent can plant links there, so it is only
 	// ever touched through the root.
 	Home  *os.Root
 	relay *relay.Relay
 }
 
-// open prepares a workspace for the agent. The caller must Close the host.
-func (c Config) open(w engine.Workspace) (*Host, error) {
+// open prepares an environment for the agent. The caller must Close the host.
+func (c Config) open(w engine.Environment) (*Host, error) {
 	home, err := w.Box.Home()
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{Config: c, Workspace: w}
+	h := &Host{Config: c, Environment: w}
 	if h.Home, err = os.OpenRoot(home); err != nil {
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func (c Config) AskVersion(ctx context.Context, fence *sandbox.Sandbox) (version
 		return "", err
 	}
 	c.Relay = nil
-	host, err := c.open(engine.Workspace{Dir: box.Work(), Box: box})
+	host, err := c.open(engine.Environment{Dir: box.Work(), Box: box})
 	if err != nil {
 		return "", err
 	}

@@ -43,8 +43,8 @@ type Log struct {
 	Reply string
 }
 
-// Tell emits what the log holds of the turn, and notes whether it is still whole.
-func (h *Host) Tell(c *Conversation, log Log, emit func(session.Event)) error {
+// EmitLog emits what the log holds of the turn, and notes whether it is still whole.
+func (h *Host) EmitLog(c *Conversation, log Log, emit func(session.Event)) error {
 	events, err := h.readLog(log)
 	if err != nil {
 		return fmt.Errorf("read the agent's transcript: %w", err)

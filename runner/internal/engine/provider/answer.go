@@ -2,6 +2,7 @@ package provider
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 )
@@ -24,6 +25,9 @@ func SameModel(wanted, got string) bool {
 	split := func(name string) (model, snapshot string) {
 		parts := modelName.FindStringSubmatch(strings.ToLower(strings.NewReplacer(".", "-", "\n", "").Replace(name)))
 		return parts[1], strings.ReplaceAll(parts[2], "-", "")
+	}
+	if a, b := path.Base(path.Dir(wanted)), path.Base(path.Dir(got)); a != "." && b != "." && !strings.EqualFold(a, b) {
+		return false // Two owners have a model of this name.
 	}
 	wantedModel, wantedSnapshot := split(wanted)
 	gotModel, gotSnapshot := split(got)

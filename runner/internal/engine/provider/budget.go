@@ -77,9 +77,11 @@ type Meter struct {
 	budget *Budget
 	model  string
 	price  suites.Price
-	// dearest is the most that one request has taken. The budget's lock guards it and inFlight.
+	// dearest is the most that one request has taken. The budget's lock guards it and all below.
 	dearest  amount
 	inFlight int
+	// unpriced counts the replies that broke off before any request's cost was known.
+	unpriced int
 }
 
 // Meter returns the meter of a model, or nil if the model cannot use the budget up.
@@ -143,9 +145,11 @@ func (m *Meter) settle(hold amount, used session.Usage, ending Ending) {
 	switch {
 	case cost.tokens > 0:
 		m.dearest = amount{max(m.dearest.dollars, cost.dollars), max(m.dearest.tokens, cost.tokens)}
-	case ending == BrokenOff:
+	case ending == BrokenOff && m.dearest.tokens > 0:
 		cost = m.dearest
-	case ending == Answered:
+	case ending == BrokenOff && m.unpriced+1 < outageTries:
+		m.unpriced++
+	case ending != Unanswered:
 		b.uncounted = m.model
 	}
 	b.spent, b.held, b.inFlight, m.inFlight = b.spent.plus(cost, 1), b.held.plus(hold, -1), b.inFlight-1, m.inFlight-1

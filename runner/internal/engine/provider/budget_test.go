@@ -62,3 +62,14 @@ func TestWhatARequestWithNoUsageCosts(t *testing.T) {
 		}
 	}
 }
+
+func TestRepliesThatAlwaysBreakOffCannotRunUpABill(t *testing.T) {
+	meter, sent := NewBudget(0, 1000).Meter(priced), 0
+	for wave := admitAll(t, meter); len(wave) > 0 && sent < 100; wave = admitAll(t, meter) {
+		wave[0](session.Usage{}, BrokenOff)
+		sent++
+	}
+	if sent != outageTries {
+		t.Errorf("%d requests were sent", sent)
+	}
+}

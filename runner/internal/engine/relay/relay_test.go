@@ -131,8 +131,8 @@ func TestHowATurnEnds(t *testing.T) {
 					t.Errorf("got %s, want %s", kindOf(got.Err), c.want)
 				}
 				one := session.Usage{Input: scripted.InputTokens, CacheRead: scripted.CachedTokens, Output: scripted.OutputTokens}
-				if name == "rate limit" && got != (Testimony{Model: "m-2026-01-01", Usage: one}) {
-					t.Errorf("testimony: %+v", got)
+				if name == "rate limit" && got != (Summary{Model: "m-2026-01-01", Usage: one}) {
+					t.Errorf("summary: %+v", got)
 				}
 			})
 		}

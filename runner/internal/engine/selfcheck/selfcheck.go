@@ -25,8 +25,8 @@ var (
 )
 
 // Start returns an agent that works in w.
-func (e Engine) Start(_ context.Context, w engine.Workspace) (engine.Agent, error) {
-	return &agent{Workspace: w, redo: e(w.Recording)}, nil
+func (e Engine) Start(_ context.Context, w engine.Environment) (engine.Agent, error) {
+	return &agent{Environment: w, redo: e(w.Recording)}, nil
 }
 
 // beforeLastEdit returns the last turn whose files are known and are not yet
@@ -42,7 +42,7 @@ func beforeLastEdit(turns []fixtures.Turn) int {
 }
 
 type agent struct {
-	engine.Workspace
+	engine.Environment
 	// redo is the last turn to redo.
 	redo int
 }

@@ -19,7 +19,7 @@ import (
 	"replaybench/runner/internal/engine/builtin/chat"
 )
 
-// A Kit is the tools of one workspace.
+// A Kit is the tools of one environment.
 type Kit struct {
 	root *os.Root
 	box  *sandbox.Box

@@ -57,7 +57,7 @@ func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 	default:
 		log.Reply = result.Get("result").Str
 	}
-	return cmp.Or(a.Tell(&a.conversation, log, t.Emit), err)
+	return cmp.Or(a.EmitLog(&a.conversation, log, t.Emit), err)
 }
 
 // message returns a turn as a line of Claude Code's JSON input.

@@ -93,7 +93,7 @@ func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 		return err
 	}
 	a.conversation.ID, log.Glob = thread, "*/*/*/*"+thread+".jsonl"
-	return cmp.Or(a.Tell(&a.conversation, log, t.Emit), err)
+	return cmp.Or(a.EmitLog(&a.conversation, log, t.Emit), err)
 }
 
 // prepare writes the settings and the images, and returns the arguments.

@@ -19,7 +19,7 @@ import (
 	"replaybench/suites"
 )
 
-// A Recipe says what a bench starts with.
+// A Recipe says what a checkout starts with.
 type Recipe struct {
 	// Repo is one of Config.Repos, or empty if Base is.
 	Repo, Base string
@@ -30,20 +30,20 @@ type Recipe struct {
 	Overlay map[string]string
 }
 
-// A Bench is a work tree on loan, set up. The caller must Release it.
-type Bench struct {
+// A Checkout is a work tree on loan, set up. The caller must Release it.
+type Checkout struct {
 	*worktree.Tree
 	sandbox  *sandbox.Sandbox
 	settings suites.Settings
 }
 
-// Acquire returns a bench, and waits for one if all are on loan.
-func (l *Lab) Acquire(ctx context.Context, r Recipe) (*Bench, error) {
-	hide, err := l.toHide(r)
+// Acquire returns a checkout, and waits for one if all are on loan.
+func (w *Workspace) Acquire(ctx context.Context, r Recipe) (*Checkout, error) {
+	hide, err := w.toHide(r)
 	if err != nil {
 		return nil, err
 	}
-	b := &Bench{sandbox: l.Sandbox, settings: r.Settings}
+	b := &Checkout{sandbox: w.Sandbox, settings: r.Settings}
 	var setup worktree.Setup
 	if len(r.Settings.Setup)+len(r.Overlay) > 0 {
 		setup.Key = fmt.Sprintf("%q %q %q", r.Settings.Setup, r.Settings.Env, r.Overlay)
@@ -55,13 +55,13 @@ func (l *Lab) Acquire(ctx context.Context, r Recipe) (*Bench, error) {
 			return b.lay(r.Overlay)
 		}
 	}
-	if b.Tree, err = l.pool.Acquire(ctx, worktree.Start{Repo: l.repos[r.Repo], Base: r.Base, Diff: r.Start, Hide: hide}, setup); err != nil {
+	if b.Tree, err = w.pool.Acquire(ctx, worktree.Start{Repo: w.repos[r.Repo], Base: r.Base, Diff: r.Start, Hide: hide}, setup); err != nil {
 		return nil, err
 	}
 	return b, nil
 }
 
-func (b *Bench) scope() sandbox.Scope {
+func (b *Checkout) scope() sandbox.Scope {
 	return sandbox.Scope{Work: b.Dir(), State: b.StateDir(), Env: Environ(b.settings.Env), Network: b.settings.Network}
 }
 
@@ -74,9 +74,9 @@ func Environ(variables map[string]string) (entries []string) {
 }
 
 // Box returns a new box for an agent. The caller must Close it.
-func (b *Bench) Box() *sandbox.Box { return b.sandbox.Open(b.scope()) }
+func (b *Checkout) Box() *sandbox.Box { return b.sandbox.Open(b.scope()) }
 
-func (b *Bench) setUp(ctx context.Context) (err error) {
+func (b *Checkout) setUp(ctx context.Context) (err error) {
 	limit := time.Duration(b.settings.Limits.SetupTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took over %s; raise limits.setup_timeout", limit))
 	defer cancel()
@@ -98,7 +98,7 @@ func (b *Bench) setUp(ctx context.Context) (err error) {
 	return nil
 }
 
-func (b *Bench) lay(overlay map[string]string) error {
+func (b *Checkout) lay(overlay map[string]string) error {
 	root, err := os.OpenRoot(b.Dir())
 	if err != nil {
 		return err
@@ -126,11 +126,11 @@ type Subject struct {
 
 // Check runs a check in a box of its own, so that nothing but the files carries
 // over from an agent or from another check.
-func (b *Bench) Check(ctx context.Context, c fixtures.Check, s Subject) (result check.Result, err error) {
+func (b *Checkout) Check(ctx context.Context, c fixtures.Check, s Subject) (result check.Result, err error) {
 	if err := b.Set(s.Files); err != nil {
 		return result, err
 	}
-	if err := b.Restore(s.Tests, check.Restores(check.RestoreFor(c.Run, c.Restore))); err != nil {
+	if err := b.Restore(s.Tests, check.Restores(c.Run, c.Restore)); err != nil {
 		return result, err
 	}
 	scope := b.scope()

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"replaybench/internal/disk/layout"
-	"replaybench/internal/redact"
 	"replaybench/internal/text/words"
+	"replaybench/runner/internal/grade"
 	"replaybench/runner/internal/journal"
 	"replaybench/runner/record"
 )
@@ -21,8 +21,8 @@ type storedTrials struct {
 	byDir map[string]record.Trial
 }
 
-// loadStored picks the trials of o.BaselineFrom whose fixture, settings, model and
-// origin equal this run's, whatever role they had there. It warns of what it leaves.
+// loadStored picks the trials of o.BaselineFrom whose fixture, model, origin and
+// settings of the replay equal this run's, whatever role they had there. It warns of what it leaves.
 func loadStored(p *plan, o Options) (*storedTrials, error) {
 	stored := &storedTrials{dir: o.BaselineFrom, byDir: map[string]record.Trial{}}
 	if o.BaselineFrom == "" {
@@ -62,7 +62,7 @@ func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.R
 	if was == nil {
 		return old.Dir + " has no suite of this name"
 	}
-	if keys := differingKeys(was.Settings, s.Settings); len(keys) > 0 {
+	if keys := differingKeys(grade.Without(was.Settings), grade.Without(s.Settings)); len(keys) > 0 {
 		return old.Dir + " was run with other settings (" + listMismatches(keys) + ")"
 	}
 	key := armKey{suite: s.Name}
@@ -118,35 +118,17 @@ func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.R
 
 // copyInto adds the trials to a run, so that it stands alone. Once the run has
 // trials of its own they are paired, and its stored ones must not change.
-func (st *storedTrials) copyInto(out *journal.Folder, run *record.Run, copies map[caseKey]func() (*redact.Secrets, error)) error {
-	if len(st.byDir) == 0 || slices.ContainsFunc(run.Trials, func(t record.Trial) bool { return t.StoredFrom == "" }) {
+func (st *storedTrials) copyInto(out *store) error {
+	if len(st.byDir) == 0 || slices.ContainsFunc(out.run.Trials, func(t record.Trial) bool { return t.StoredFrom == "" }) {
 		return nil
 	}
-	copied := index(run.Trials, func(t record.Trial) string { return t.Dir })
+	copied := index(out.run.Trials, func(t record.Trial) string { return t.Dir })
 	_, err := journal.Read(st.dir, func(e journal.Entry) error {
 		t, picked := st.byDir[e.Trial.Dir]
 		if _, present := copied[t.Dir]; !picked || present {
 			return nil
 		}
-		secrets, err := copies[caseKey{t.Suite, t.Case}]()
-		if err != nil {
-			return err
-		}
-		return copyTrial(out, run, t, e, secrets)
+		return out.adopt(t, e)
 	})
 	return errors.Join(err, out.Sync())
-}
-
-// copyTrial adds t to a run, with the files of another run's entry.
-func copyTrial(out *journal.Folder, run *record.Run, t record.Trial, from journal.Entry, secrets *redact.Secrets) error {
-	files, err := from.Files()
-	if err != nil {
-		return err
-	}
-	maskTrial(secrets, &t, files)
-	if _, err := out.Append(t, files); err != nil {
-		return err
-	}
-	run.Trials = append(run.Trials, t)
-	return nil
 }

@@ -21,8 +21,8 @@ type exchange struct {
 	outcome error
 }
 
-// Testimony is what the relay saw of a turn.
-type Testimony struct {
+// Summary is what the relay saw of a turn.
+type Summary struct {
 	// Model is the provider's name for the model that answered the main agent.
 	Model string
 	// Usage includes sub-agents and side requests.
@@ -33,7 +33,7 @@ type Testimony struct {
 
 // End closes the turn once the agent has ended with agentErr. Agents word their
 // errors as they like, so what the relay saw comes first.
-func (t *Turn) End(agentErr error) Testimony {
+func (t *Turn) End(agentErr error) Summary {
 	t.relay.setTurn(nil)
 	t.cancel()
 	t.serving.Wait()
@@ -46,28 +46,28 @@ func (t *Turn) End(agentErr error) Testimony {
 		main = slices.DeleteFunc(slices.Clone(t.exchanges), func(e exchange) bool { return !config.isUnderTest(e.asked) })
 	}
 	var last exchange
-	testimony := Testimony{Usage: t.used}
+	summary := Summary{Usage: t.used}
 	for _, last = range main {
-		testimony.Model = cmp.Or(last.answered, testimony.Model)
+		summary.Model = cmp.Or(last.answered, summary.Model)
 	}
 	if problem, ok := errors.AsType[*provider.Problem](last.outcome); ok {
 		last.outcome = problem.Final()
 	}
 	switch {
 	case t.stopped != nil:
-		testimony.Err = t.stopped
+		summary.Err = t.stopped
 	case agentErr != nil:
-		testimony.Err = cmp.Or(last.outcome, agentErr)
+		summary.Err = cmp.Or(last.outcome, agentErr)
 	case len(t.exchanges) == 0:
-		testimony.Err = fmt.Errorf("%w; %s", errNoRequest, t.relay.directions())
+		summary.Err = fmt.Errorf("%w; %s", errNoRequest, t.relay.directions())
 	case len(main) == 0:
-		testimony.Err = config.switched(t.exchanges[0].asked)
+		summary.Err = config.switched(t.exchanges[0].asked)
 	case !config.isUnderTest(last.asked):
-		testimony.Err = config.switched(last.asked)
+		summary.Err = config.switched(last.asked)
 	default:
-		testimony.Err = last.outcome
+		summary.Err = last.outcome
 	}
-	return testimony
+	return summary
 }
 
 func (r *Relay) directions() string {

@@ -3,7 +3,6 @@
 package toolcall
 
 import (
-	"math"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -32,34 +31,17 @@ func (a Act) onFile() bool { return a.Kind == session.ActionRead || a.Kind == se
 // Of returns what a turn did, each sub-agent's acts where it was started.
 func Of(turn *session.Turn) []Act {
 	acts := make([]Act, 0, len(turn.Calls))
-	Walk(turn, func(call *session.Call, delegated bool) {
+	for _, call := range Walk(turn, "", nil) {
+		if call.Lost {
+			continue
+		}
 		from := len(acts)
-		acts = appendCall(acts, call)
+		acts = appendCall(acts, call.Call)
 		for i := from; i < len(acts); i++ {
-			acts[i].Call, acts[i].Delegated = call, delegated
+			acts[i].Call, acts[i].Delegated = call.Call, call.Delegated
 		}
-	})
+	}
 	return acts
-}
-
-// Walk visits the calls of a turn and of its sub-agents, in order.
-func Walk(turn *session.Turn, visit func(call *session.Call, delegated bool)) {
-	agents := turn.Subagents
-	visitAgents := func(before int) {
-		for ; len(agents) > 0 && agents[0].Seq < before; agents = agents[1:] {
-			if agents[0].Session == nil {
-				continue
-			}
-			for _, inner := range agents[0].Session.Turns() {
-				Walk(&inner, func(call *session.Call, _ bool) { visit(call, true) })
-			}
-		}
-	}
-	for i := range turn.Calls {
-		visitAgents(turn.Calls[i].Seq)
-		visit(&turn.Calls[i], false)
-	}
-	visitAgents(math.MaxInt)
 }
 
 func appendCall(acts []Act, call *session.Call) []Act {

@@ -11,23 +11,23 @@ import (
 	"replaybench/internal/toolcall/shell"
 )
 
-// shots are the files at the two ends of a turn.
-type shots struct{ start, end shot }
+// turnSnapshots are the files at the two ends of a turn.
+type turnSnapshots struct{ start, end snapshotFiles }
 
-// A shot is a snapshot's files, and the commit that was checked out.
-type shot struct {
+// snapshotFiles are a snapshot's files, and the commit that was checked out.
+type snapshotFiles struct {
 	Files
 	head string
 	// tracked holds the files that git tracked and the default branch lacks or has otherwise.
 	tracked map[string]bool
 }
 
-func (s *shots) changes() bool { return len(s.start.Changes(s.end.Tree)) > 0 }
+func (s *turnSnapshots) changes() bool { return len(s.start.Changes(s.end.Tree)) > 0 }
 
-// matchShots pairs snapshots with turns by the clock. It leaves out a turn in
+// matchSnapshots pairs snapshots with turns by the clock. It leaves out a turn in
 // which git changed files, since its snapshots show more than the agent's work.
-func matchShots(s Source) map[int]*shots {
-	matched := map[int]*shots{}
+func matchSnapshots(s Source) map[int]*turnSnapshots {
+	matched := map[int]*turnSnapshots{}
 	turns := s.Trace.Turns
 	for i, turn := range turns {
 		// The start is the last one taken ahead of the model's first word.
@@ -47,7 +47,7 @@ func matchShots(s Source) map[int]*shots {
 		if start == nil || end == nil || turn.Has(shell.Switches, shell.Merges) {
 			continue
 		}
-		pair := &shots{read(s.History, start), read(s.History, end)}
+		pair := &turnSnapshots{read(s.History, start), read(s.History, end)}
 		if !end.End {
 			// An interrupted turn has only the next one's start.
 			pair.end.Trust = fixtures.Estimated
@@ -70,10 +70,10 @@ func lastStep(turn trace.Turn) time.Time {
 
 // read returns a snapshot's files, laid over the commit that the user stood on if
 // that is still there.
-func read(h *history.History, taken *snapshot.Snapshot) shot {
+func read(h *history.History, taken *snapshot.Snapshot) snapshotFiles {
 	changed, err := taken.Read()
 	if err != nil || taken.Base != "" && h.Commit(taken.Base) == nil {
-		return shot{}
+		return snapshotFiles{}
 	}
 	files := h.Tree(taken.Base)
 	for path, file := range changed {
@@ -86,15 +86,15 @@ func read(h *history.History, taken *snapshot.Snapshot) shot {
 		}
 		files = head
 	}
-	return shot{Files{files, trust(len(taken.Omitted) == 0)}, taken.Head, taken.Tracked()}
+	return snapshotFiles{Files{files, trust(len(taken.Omitted) == 0)}, taken.Head, taken.Tracked()}
 }
 
-// lastOfShots returns the last turn that changes files ahead of a commit, or of
+// lastSnapshotted returns the last turn that changes files ahead of a commit, or of
 // a change that no turn made.
-func (b *builder) lastOfShots(first, limit int) (last int) {
+func (b *builder) lastSnapshotted(first, limit int) (last int) {
 	for turn := first; turn <= limit; turn++ {
-		s := b.shots[turn]
-		if s == nil || turn > first && (s.start.head != b.shots[first].start.head || len(b.shots[turn-1].end.Changes(s.start.Tree)) > 0) {
+		s := b.snapshots[turn]
+		if s == nil || turn > first && (s.start.head != b.snapshots[first].start.head || len(b.snapshots[turn-1].end.Changes(s.start.Tree)) > 0) {
 			break
 		}
 		if s.changes() {
@@ -104,15 +104,15 @@ func (b *builder) lastOfShots(first, limit int) (last int) {
 	return last
 }
 
-// fromShots returns a segment with the files that snapshots give.
-func (b *builder) fromShots(turns Turns) Segment {
+// fromSnapshots returns a segment with the files that snapshots give.
+func (b *builder) fromSnapshots(turns Turns) Segment {
 	segment := Segment{Turns: turns, After: map[int]Files{}}
 	for turn := turns.First; turn < turns.Last; turn++ {
-		if s := b.shots[turn]; s != nil {
+		if s := b.snapshots[turn]; s != nil {
 			segment.After[turn] = s.end.Files
 		}
 	}
-	first, last := b.shots[turns.First], b.shots[turns.Last]
+	first, last := b.snapshots[turns.First], b.snapshots[turns.Last]
 	if first == nil {
 		return segment
 	}

@@ -14,8 +14,8 @@ import (
 
 const gitIdentity = "[user]\n\tname = replaybench\n\temail = trial@replaybench.invalid\n"
 
-// room is a box on disk: State/box-N/{home,tmp,helpers}. Setup's home is State/home.
-type room struct {
+// boxFiles is a box on disk: State/box-N/{home,tmp,helpers}. Setup's home is State/home.
+type boxFiles struct {
 	dir, home, temp, helpers string
 
 	env     map[string]string
@@ -36,7 +36,7 @@ func markVenv(scope Scope) error {
 	return os.RemoveAll(venvMark(scope))
 }
 
-func (s *Sandbox) furnish(scope Scope) (_ *room, err error) {
+func (s *Sandbox) furnish(scope Scope) (_ *boxFiles, err error) {
 	if !filepath.IsAbs(scope.Work) || !filepath.IsAbs(scope.State) {
 		return nil, errors.New("the work tree and the state folder need absolute paths")
 	}
@@ -45,7 +45,7 @@ func (s *Sandbox) furnish(scope Scope) (_ *room, err error) {
 		return nil, err
 	}
 	h := s.host()
-	r := &room{dir: dir, home: dir + "/home", temp: dir + "/tmp", helpers: dir + "/helpers", view: h.view.clone()}
+	r := &boxFiles{dir: dir, home: dir + "/home", temp: dir + "/tmp", helpers: dir + "/helpers", view: h.view.clone()}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, r.clear())
@@ -104,7 +104,7 @@ func claimFolder(state string) (string, error) {
 
 // viewFor returns what one command gets: the host's files less all that is
 // denied, and then the box's own, which lie in a denied folder.
-func (s *Sandbox) viewFor(scope Scope, r *room, read []string) (view, error) {
+func (s *Sandbox) viewFor(scope Scope, r *boxFiles, read []string) (view, error) {
 	h, v := s.host(), r.view.clone()
 	for _, path := range read {
 		if _, own := enclosing([]string{scope.Work, r.home}, path); own {
@@ -162,8 +162,8 @@ func mirror(from, to string) error {
 	})
 }
 
-// clear removes the room, also where a command left folders read-only.
-func (r *room) clear() error {
+// clear removes the files, also where a command left folders read-only.
+func (r *boxFiles) clear() error {
 	if r.goCache != nil {
 		r.goCache.Close()
 	}

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A slot is one tree's place on disk, and the record of what a trial finds there.
-type slot struct {
+// A pooledTree is one tree's place on disk, and the record of what a trial finds there.
+type pooledTree struct {
 	folder     string
 	folderPerm uint32 // what the umask leaves of 0755
 
@@ -23,12 +23,12 @@ type slot struct {
 	fenced   int64
 }
 
-func newSlot(pool string) (*slot, error) {
+func newPooledTree(pool string) (*pooledTree, error) {
 	folder, err := os.MkdirTemp(pool, "")
 	if err != nil {
 		return nil, err
 	}
-	s := &slot{folder: folder, listings: map[string]listing{}}
+	s := &pooledTree{folder: folder, listings: map[string]listing{}}
 	if err := os.Mkdir(s.treeDir(), 0o755); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func newSlot(pool string) (*slot, error) {
 
 // reset undoes the last trial. It keeps the work of setup if that is wanted
 // again and can be mended; otherwise the tree holds just the origin afterwards.
-func (s *slot) reset(ctx context.Context, o *origin, setup string) error {
+func (s *pooledTree) reset(ctx context.Context, o *origin, setup string) error {
 	previous := s.origin
 	keep := previous != nil && previous.commit == o.commit && s.setup == setup
 	s.origin = o
@@ -76,8 +76,8 @@ func (s *slot) reset(ctx context.Context, o *origin, setup string) error {
 }
 
 // sweep removes all that is not both untouched and part of layout, which
-// becomes the slot's.
-func (s *slot) sweep(d *disk, layout map[string]item) error {
+// becomes the tree's.
+func (s *pooledTree) sweep(d *disk, layout map[string]item) error {
 	kept := make(map[string]stamp, len(layout))
 	top, err := d.stamp(".")
 	if err != nil {
@@ -103,7 +103,7 @@ func (s *slot) sweep(d *disk, layout map[string]item) error {
 }
 
 // mendable reports whether all that is missing can be written again.
-func (s *slot) mendable() bool {
+func (s *pooledTree) mendable() bool {
 	if s.setup == "" {
 		return true
 	}
@@ -115,13 +115,13 @@ func (s *slot) mendable() bool {
 	return true
 }
 
-func (s *slot) canWrite(it item) bool {
+func (s *pooledTree) canWrite(it item) bool {
 	_, saved := s.saved[it.id]
 	return !it.bySetup || it.folder() || saved
 }
 
 // wantPerm arranges for a folder to end up with the permissions of its item.
-func (s *slot) wantPerm(d *disk, path string, now uint32, it item) {
+func (s *pooledTree) wantPerm(d *disk, path string, now uint32, it item) {
 	perm := s.folderPerm
 	if it.bySetup {
 		perm = it.perm

@@ -30,7 +30,7 @@ var (
 	none       check.Result
 )
 
-func TestJudge(t *testing.T) {
+func TestEvaluate(t *testing.T) {
 	for _, c := range []struct {
 		name              string
 		before, want, got check.Result
@@ -64,7 +64,7 @@ func TestJudge(t *testing.T) {
 		{"subtest with a changing name", red, ran(0, "TestAdd=pass TestAdd/tmp/1=pass"), ran(0, "TestAdd=pass TestAdd/tmp/2=pass"), "", ""},
 		{"subtest gone", ran(1, "T=fail T/a=fail"), ran(0, "T=pass T/a=pass"), ran(0, "T=pass"), "", "T/a did not run"},
 	} {
-		if ok, reason := check.Judge(c.before, c.want, c.got, strings.Fields(c.ignore)); reason != c.reason || ok != (c.reason == "") {
+		if ok, reason := check.Evaluate(c.before, c.want, c.got, strings.Fields(c.ignore)); reason != c.reason || ok != (c.reason == "") {
 			t.Errorf("%s: got %v, %q; want %q", c.name, ok, reason, c.reason)
 		}
 	}
@@ -109,7 +109,7 @@ func TestStoredResultsKeepTheirMeaning(t *testing.T) {
 }
 
 func TestRestores(t *testing.T) {
-	usual := check.Restores(nil)
+	usual := check.IsTestFile
 	for want, paths := range map[bool]string{
 		true: `a_test.go x/testdata/a/b src/a.test.tsx jest.config.js conftest.py x/test_a.py pytest.ini tests/a.rs
 			src/test/java/A.java spec/a_spec.rb test.sh x/run-tests.sh a.bats`,
@@ -121,7 +121,7 @@ func TestRestores(t *testing.T) {
 			}
 		}
 	}
-	if own := check.Restores([]string{"qa/**"}); !own("qa/a/b") || own("a_test.go") || check.Restores([]string{})("a_test.go") {
+	if own := check.Restores("", []string{"qa/**"}); !own("qa/a/b") || own("a_test.go") || check.Restores("", []string{})("a_test.go") {
 		t.Error("patterns should replace the usual ones")
 	}
 }

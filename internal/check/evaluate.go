@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// Judge decides whether got, a check's result in a trial, is good enough, and if
+// Evaluate decides whether got, a check's result in a trial, is good enough, and if
 // not gives the reason in one sentence. before is the result on the starting
 // files and want the one on the recorded files.
 //
 // Every test that passes in want must be seen to pass, and the check must be
 // green unless want is red too. Without a recording want is zero, and the tests
 // that failed before stand in for its tests. Ignored tests never gate.
-func Judge(before, want, got Result, ignore []string) (ok bool, reason string) {
+func Evaluate(before, want, got Result, ignore []string) (ok bool, reason string) {
 	required := having(want.gating(ignore), Pass)
 	unrecorded := want.Command == "" && want.Tests == nil && want.Passed(nil)
 	if unrecorded {

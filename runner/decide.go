@@ -10,12 +10,12 @@ import (
 	"replaybench/runner/record"
 )
 
-// judge works out a run's verdicts from its plan and trials. closed says that
+// decide works out a run's verdicts from its plan and trials. closed says that
 // the run was finished and its trials have since been graded again.
-func judge(run *record.Run, closed bool) {
+func decide(run *record.Run, closed bool) {
 	slices.SortStableFunc(run.Trials, compareTrials)
 	run.LeftOut = leftOut(run)
-	j := judgement{ledger: newLedger(&run.Plan, run.Shard, run.LeftOut, closed), trials: map[armKey][]*record.Trial{}}
+	j := decider{ledger: newLedger(&run.Plan, run.Shard, run.LeftOut, closed), trials: map[armKey][]*record.Trial{}}
 	for i := range run.Trials {
 		t := &run.Trials[i]
 		key := armOf(t)
@@ -38,9 +38,10 @@ func judge(run *record.Run, closed bool) {
 	}
 	slices.SortStableFunc(run.Cases, func(a, b record.Case) int { return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name)) })
 	run.Verdict = record.Passed
+	mixed := mixedOrigins(run.Trials)
 	for i := range run.Models {
 		m := &run.Models[i]
-		if run.Shard.Count > 0 && m.Verdict == record.Passed {
+		if m.Doubts = append(m.Doubts, mixed...); len(mixed) > 0 || run.Shard.Count > 0 && m.Verdict == record.Passed {
 			m.Verdict = record.Inconclusive
 		}
 		run.Verdict = worse(run.Verdict, m.Verdict)
@@ -72,15 +73,15 @@ func withModel(models []record.Model, m record.Model) []record.Model {
 	return models
 }
 
-type judgement struct {
+type decider struct {
 	ledger *ledger
 	// trials holds each arm's trials, stored ones included.
 	trials map[armKey][]*record.Trial
 }
 
-func (j judgement) contest(c *contest) (record.Model, []record.Case) {
+func (j decider) contest(c *contest) (record.Model, []record.Case) {
 	d := j.ledger.decide(c)
-	m := record.Model{Model: c.model, Verdict: record.Verdict(d.Verdict), Candidate: newArm(c.model)}
+	m := record.Model{Model: c.model, Verdict: d.Verdict, Candidate: newArm(c.model)}
 	for _, doubt := range d.Doubts {
 		m.Doubts = append(m.Doubts, string(doubt))
 	}
@@ -91,7 +92,7 @@ func (j judgement) contest(c *contest) (record.Model, []record.Case) {
 			continue
 		}
 		key, _ := e.arm(false)
-		result := record.Case{Suite: key.suite, Name: key.name, Model: c.model, Verdict: record.Verdict(d.Cases[i].Verdict)}
+		result := record.Case{Suite: key.suite, Name: key.name, Model: c.model, Verdict: d.Cases[i].Verdict}
 		explain(&result, j.trials[key])
 		result.Candidate = j.arm(key, d.Cases[i].Candidate, &candidateTries)
 		addArm(&m.Candidate, result.Candidate)
@@ -127,7 +128,7 @@ func newArm(model string) record.Arm { return record.Arm{Model: model, CostUSD: 
 
 // arm sums an arm's trials, and adds to tries those that were scored and the
 // errors that led up to them. An outage that was resumed later is not among those.
-func (j judgement) arm(key armKey, scored verdict.Tally, tries *verdict.Tally) record.Arm {
+func (j decider) arm(key armKey, scored verdict.Tally, tries *verdict.Tally) record.Arm {
 	arm := newArm(key.model)
 	for _, t := range j.trials[key] {
 		one := record.Arm{Model: key.model, Attempts: 1, Usage: t.Usage, CostUSD: t.CostUSD, Seconds: t.Seconds}
@@ -186,7 +187,7 @@ func explain(c *record.Case, trials []*record.Trial) {
 		best = trials[0]
 	}
 	if best != nil {
-		c.Reason, c.Divergence, c.Trial = best.Reason, best.Divergence, best.Dir
+		c.Reason, c.Divergence, c.ReasonSaysDivergence, c.Trial = best.Reason, best.Divergence, best.ReasonSaysDivergence, best.Dir
 	}
 }
 
@@ -194,5 +195,5 @@ func notes(run *record.Run) (notes []string) {
 	if run.Shard.Count > 0 {
 		notes = append(notes, fmt.Sprintf("this is shard %d/%d; \"replaybench report\" merges the shards into a verdict", run.Shard.Index, run.Shard.Count))
 	}
-	return slices.Concat(notes, leftOutNotes(run.LeftOut), mixedOrigins(run))
+	return slices.Concat(notes, leftOutNotes(run.LeftOut))
 }

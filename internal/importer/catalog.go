@@ -20,19 +20,20 @@ import (
 	"replaybench/internal/text"
 )
 
-// A shelf is the fixtures that the output folder holds. They are known by their
+// A catalog is the fixtures that the output folder holds. They are known by their
 // source, so the user may rename, move and edit them.
-type shelf struct{ held []held }
+type catalog struct{ imported []imported }
 
-type held struct {
+// imported is one of those fixtures.
+type imported struct {
 	dir string
 	fixtures.Source
 }
 
-func (h held) turns() rebuild.Turns { return rebuild.Turns{First: h.FirstTurn, Last: h.LastTurn} }
+func (h imported) turns() rebuild.Turns { return rebuild.Turns{First: h.FirstTurn, Last: h.LastTurn} }
 
-func openShelf(out string) (*shelf, error) {
-	s := &shelf{}
+func openCatalog(out string) (*catalog, error) {
+	s := &catalog{}
 	if info, err := os.Stat(out); errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	} else if err != nil || !info.IsDir() {
@@ -50,7 +51,7 @@ func openShelf(out string) (*shelf, error) {
 		}
 		data, err := disk.Read(path, disk.LargestSettings)
 		if err == nil {
-			s.held = append(s.held, held{filepath.Dir(path), sourceIn(data)})
+			s.imported = append(s.imported, imported{filepath.Dir(path), sourceIn(data)})
 		}
 		return err
 	})
@@ -67,8 +68,8 @@ func sourceIn(manifest []byte) fixtures.Source {
 	return m.Source
 }
 
-func (s *shelf) of(session string) []held {
-	return slices.DeleteFunc(slices.Clone(s.held), func(h held) bool { return h.Session != session })
+func (s *catalog) of(session string) []imported {
+	return slices.DeleteFunc(slices.Clone(s.imported), func(h imported) bool { return h.Session != session })
 }
 
 // identity names a session for good. A short id, such as a file's name, may be
@@ -88,7 +89,7 @@ var (
 )
 
 // claim returns a free folder that is named after the first words of a title.
-func (s *shelf) claim(out, title string, source fixtures.Source) string {
+func (s *catalog) claim(out, title string, source fixtures.Source) string {
 	const longest = 40
 	name := ""
 	for word := range strings.FieldsSeq(notInName.ReplaceAllString(strings.ToLower(strings.ReplaceAll(title, "'", "")), " ")) {
@@ -104,12 +105,12 @@ func (s *shelf) claim(out, title string, source fixtures.Source) string {
 	for n := 2; s.taken(dir); n++ {
 		dir = filepath.Join(out, fmt.Sprintf("%s-%d", name, n))
 	}
-	s.held = append(s.held, held{dir, source})
+	s.imported = append(s.imported, imported{dir, source})
 	return dir
 }
 
 // taken also looks in subfolders, since a suite refuses two cases of one name.
-func (s *shelf) taken(dir string) bool {
+func (s *catalog) taken(dir string) bool {
 	_, err := os.Lstat(dir)
-	return err == nil || slices.ContainsFunc(s.held, func(h held) bool { return filepath.Base(h.dir) == filepath.Base(dir) })
+	return err == nil || slices.ContainsFunc(s.imported, func(h imported) bool { return filepath.Base(h.dir) == filepath.Base(dir) })
 }

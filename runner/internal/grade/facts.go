@@ -1,0 +1,81 @@
+package grade
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"replaybench/compare"
+	"replaybench/fixtures"
+	"replaybench/internal/check"
+	"replaybench/internal/disk/layout"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// Facts are what a trial is graded on, beside its record.
+type Facts struct {
+	// Checks is keyed by the name of each check's output. A trial of version 1 has
+	// none, and its checks stay as they were found then.
+	Checks map[string]Check
+	// Comparison is the replay's with the recording, or nil if an error left none.
+	Comparison *compare.Result
+}
+
+// A Check is one check's results, test by test: in the trial, and on the
+// recording's files before and after the turns in question.
+type Check struct {
+	Got    check.Result `json:"got"`
+	Before check.Result `json:"before"`
+	Want   check.Result `json:"want"`
+	Ignore []string     `json:"ignore,omitempty"`
+}
+
+// NewCheck keeps of the results' output only the line that can become a reason.
+func NewCheck(got, before, want check.Result, ignore []string) Check {
+	got.Output, before.Output, want.Output = check.ErrorLine(got.Output), "", ""
+	return Check{got, before, want, ignore}
+}
+
+// Compare sets the comparison, which the settings bear on. The trial of an error
+// may have too little to compare, and that is no further error.
+func (f *Facts) Compare(t *record.Trial, settings suites.Settings, recording, replay []fixtures.Turn) (err error) {
+	f.Comparison, err = compare.Turns(recording, replay, t.CompareOptions(settings))
+	if t.Outcome == record.Error {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("cannot compare the replay with its original: %w", err)
+	}
+	for i, turn := range t.Turns {
+		if i >= len(replay) || replay[i].Number != turn.Number {
+			return fmt.Errorf("turn %d is in the trial's record and not in its session", turn.Number)
+		}
+	}
+	return nil
+}
+
+// Store adds the facts to a trial's files.
+func (f *Facts) Store(files map[string][]byte) (err error) {
+	if len(f.Checks) > 0 {
+		files[layout.CheckResults], err = json.Marshal(f.Checks)
+	}
+	if f.Comparison != nil && err == nil {
+		files[layout.Comparison], err = json.Marshal(f.Comparison)
+	}
+	return err
+}
+
+// Again grades a stored trial under other settings, and renews the facts in its files.
+func Again(t record.Trial, files map[string][]byte, settings suites.Settings, recording []fixtures.Turn) (record.Trial, error) {
+	var facts Facts
+	replay, err := record.ReadReplay(func(name string) ([]byte, error) { return files[name], nil })
+	if stored := files[layout.CheckResults]; stored != nil && err == nil {
+		err = json.Unmarshal(stored, &facts.Checks)
+	}
+	if err == nil {
+		err = facts.Compare(&t, settings, recording, replay)
+	}
+	if err != nil {
+		return t, fmt.Errorf("%s: %w", t.Dir, err)
+	}
+	return Trial(t, facts, settings), facts.Store(files)
+}

@@ -1,0 +1,93 @@
+// Package grade turns the facts of a trial into its outcome.
+//
+// It is pure: it runs nothing and reads no file. So a stored trial can be graded
+// again, under other settings, without being paid for again.
+package grade
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"replaybench/compare"
+	"replaybench/internal/check"
+	"replaybench/internal/text/words"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// Trial returns t with the outcomes that its facts give: its own, its turns' and
+// its checks'. A trial that ended in an error stays one. The comparison must be
+// of t's turns, under these settings.
+func Trial(t record.Trial, facts Facts, settings suites.Settings) record.Trial {
+	t.Grading = Digest(settings)
+	t.Turns, t.Checks = slices.Clone(t.Turns), slices.Clone(t.Checks)
+	for i := range t.Checks {
+		c := &t.Checks[i]
+		if ran, stored := facts.Checks[c.Output]; stored {
+			c.Passed, c.Reason = check.Evaluate(ran.Before, ran.Want, ran.Got, ran.Ignore)
+		}
+	}
+	if t.Outcome == record.Error {
+		return t
+	}
+	// A stopped turn or a failed check says more than a lack of likeness does.
+	var hard, soft []string
+	anchored := settings.Mode == suites.Anchored
+	for i := range t.Turns {
+		turn, compared := &t.Turns[i], facts.Comparison.Turns[i]
+		own, failedCheck := cmp.Or(turn.Stopped, compared.Breach()), checkFailure(t.Checks, turn.Number)
+		unlike := likeness(turn, compared, settings)
+		turn.Fit, turn.DriftUnits = string(compared.Fit), compared.DriftUnits
+		turn.Outcome, turn.Reason = outcome(cmp.Or(own, failedCheck, unlike))
+		switch labelled := fmt.Sprintf("turn %d: %s", turn.Number, turn.Reason); {
+		case turn.Outcome == record.Pass:
+		case own != "", anchored:
+			hard = append(hard, labelled)
+		case failedCheck != "":
+			// The checks ran after the last turn, which need not be the one at fault.
+			hard = append(hard, failedCheck)
+		default:
+			soft = append(soft, labelled)
+		}
+	}
+	reasons := hard
+	if len(hard) == 0 {
+		reasons = soft
+	}
+	t.Outcome, t.Reason = outcome(strings.Join(reasons, "; "))
+	c := facts.Comparison
+	t.Divergence, t.DivergedAt, t.Difference, t.ReasonSaysDivergence = c.Divergence, c.DivergedAt, c.Difference, slices.Contains(reasons, c.Divergence)
+	return t
+}
+
+func outcome(reason string) (record.Outcome, string) {
+	if reason != "" {
+		return record.Fail, reason
+	}
+	return record.Pass, ""
+}
+
+// likeness grades a turn that no check covers, and says how it is unlike the recording.
+func likeness(turn *record.Turn, compared compare.Turn, settings suites.Settings) (unlike string) {
+	switch {
+	case turn.GradedBy == record.ByChecks:
+		return ""
+	case compared.Graded && !settings.Likeness.Advisory:
+		turn.GradedBy = record.ByLikeness
+		return compared.Unlike
+	default:
+		turn.GradedBy = ""
+		return ""
+	}
+}
+
+func checkFailure(checks []record.Check, turn int) string {
+	for _, c := range checks {
+		if c.Turn == turn && !c.Passed {
+			return words.Line(c.Command, 60) + ": " + c.Reason
+		}
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+package runner_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"replaybench/internal/sandbox/sandboxtest"
+	"replaybench/internal/testkit/scripted"
+	"replaybench/internal/testkit/testenv"
+	"replaybench/report"
+	"replaybench/runner"
+	"replaybench/runner/record"
+	"replaybench/suites"
+)
+
+// This runs in the test's own process, so the race detector sees all of a run:
+// work trees, boxes, checks, the budget, masking, the journal and the reports.
+func TestAParallelRunIsGradedAgainWithoutBeingPaidForAgain(t *testing.T) {
+	sandboxtest.Scrub(t)
+	dir, base := testenv.Repo(t, map[string]string{"key.cfg": "TOKEN=" + testenv.FakeKey("ghp_", 36) + "\n"})
+	for i := range 6 {
+		testenv.Write(t, dir, map[string]string{fmt.Sprintf("fixtures/c%d/fixture.yaml", i): "base: " + base + "\nprompts: [Start., Finish.]\nchecks: [test -f done]\n"})
+	}
+	server := scripted.Start(t, func(r scripted.Request) scripted.Reply {
+		command := "cat key.cfg; touch done"
+		if r.Model == "messy" {
+			command += " litter"
+		}
+		return scripted.Steps(r, scripted.Tool("bash", "command", command))
+	})
+	for _, variable := range server.Env() {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	run := func(settings string, o runner.Options) *record.Run {
+		t.Helper()
+		testenv.Write(t, dir, map[string]string{"core.yaml": "fixtures: [fixtures/*]\n" + settings})
+		all, err := suites.Load(filepath.Join(dir, "core.yaml"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		o.Jobs, o.Trials, o.TokenBudget, o.Sandbox, o.Finish = 8, 2, 1e9, "off", report.Save
+		got, err := runner.Run(t.Context(), all, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return got
+	}
+	const models, forbid = "models: [openai-chat/messy, anthropic/tidy]\n", "forbid: [litter]\n"
+	out := filepath.Join(dir, "out")
+	if first := run(models, runner.Options{Out: out}); first.Verdict != record.Passed || len(first.Trials) != 24 {
+		t.Fatalf("got %s with %d trials", first.Verdict, len(first.Trials))
+	}
+	paid := len(server.Requests())
+
+	again := run(models+forbid, runner.Options{Out: out, Resume: true})
+	if again.Models[0].Verdict != record.Failed || again.Models[1].Verdict != record.Passed || len(server.Requests()) != paid {
+		t.Errorf("under a new rule: %+v, with %d more requests", again.Models, len(server.Requests())-paid)
+	}
+	if comparison, err := again.Comparison(again.Trials[2]); err != nil || comparison.Turns[0].Breach() == "" {
+		t.Errorf("the stored comparison is not the new one: %+v, %v", comparison, err)
+	}
+	if back := run(models, runner.Options{Out: out, Resume: true}); back.Verdict != record.Passed || strings.Contains(testenv.Read(t, out, "report.html"), "forbids") {
+		t.Errorf("under the old rule again: %s, or the page still has the new", back.Verdict)
+	}
+
+	reused := run("models: [anthropic/tidy]\nbaseline: openai-chat/messy\n"+forbid, runner.Options{Out: filepath.Join(dir, "next"), BaselineFrom: out})
+	if baseline := reused.Models[0].Baseline; baseline.Stored != 12 || baseline.Attempts != 12 || baseline.Passes != 0 {
+		t.Errorf("the stored baseline under a new rule: %+v", baseline)
+	}
+}

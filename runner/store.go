@@ -1,0 +1,107 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"replaybench/fixtures"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/redact"
+	"replaybench/runner/internal/grade"
+	"replaybench/runner/internal/journal"
+	"replaybench/runner/record"
+)
+
+// A store puts cases and trials into a run's folder, masked and graded by the
+// run's settings. It is safe for concurrent use, but for adopt and refresh.
+type store struct {
+	*journal.Folder
+	run     *record.Run
+	secrets *redact.Secrets
+	load    func(caseKey) (*fixtures.Fixture, error)
+	// cases holds, by key, the function that copies a case once.
+	cases sync.Map
+}
+
+// A storedCase is the run's copy of a fixture, and the secrets that are known with it.
+type storedCase struct {
+	*fixtures.Fixture
+	secrets *redact.Secrets
+}
+
+// copyOf copies a case's fixture into the folder, unless it has done so before.
+func (s *store) copyOf(key caseKey) (storedCase, error) {
+	once, _ := s.cases.LoadOrStore(key, sync.OnceValues(func() (storedCase, error) {
+		f, err := s.load(key)
+		if f == nil {
+			return storedCase{}, cmp.Or(err, fmt.Errorf("%s/%s is no case of this run", key.suite, key.name))
+		}
+		secrets := s.secrets.LearnFixture(f)
+		c := storedCase{secrets.Fixture(f), secrets}
+		files, err := c.Files()
+		if err != nil {
+			return c, err
+		}
+		return c, s.Write(layout.CaseDir(key.suite, key.name), files)
+	}))
+	return once.(func() (storedCase, error))()
+}
+
+// current returns a journal's trial t with its files, masked and graded as this run
+// grades. A grade from the unmasked files is kept unless the settings have changed.
+func (s *store) current(t record.Trial, from journal.Entry) (record.Trial, map[string][]byte, error) {
+	suite := s.run.Suite(t.Suite)
+	if suite == nil {
+		return t, nil, fmt.Errorf("%s is a trial of no suite in this run", t.Dir)
+	}
+	c, err := s.copyOf(caseKey{t.Suite, t.Case})
+	if err != nil {
+		return t, nil, err
+	}
+	files, err := from.Files()
+	if err != nil {
+		return t, nil, err
+	}
+	if maskTrial(c.secrets, &t, files); t.Grading != grade.Digest(suite.Settings) {
+		t, err = grade.Again(t, files, suite.Settings, c.Recording())
+	}
+	return t, files, err
+}
+
+// adopt adds t to the run, with the files of another run's entry.
+func (s *store) adopt(t record.Trial, from journal.Entry) error {
+	t, files, err := s.current(t, from)
+	if err == nil {
+		_, err = s.Append(t, files)
+	}
+	if err == nil {
+		s.run.Trials = append(s.run.Trials, t)
+	}
+	return err
+}
+
+// refresh grades again those of the run's own trials that other settings graded.
+// The run's trials must be the journal's, in its order. The journal stays as it is.
+func (s *store) refresh() error {
+	stale := func(t record.Trial) bool {
+		suite := s.run.Suite(t.Suite)
+		return suite == nil || t.Grading != grade.Digest(suite.Settings)
+	}
+	if !slices.ContainsFunc(s.run.Trials, stale) {
+		return nil
+	}
+	line := -1
+	_, err := journal.Read(s.run.Dir, func(e journal.Entry) error {
+		if line++; !stale(e.Trial) {
+			return nil
+		}
+		t, files, err := s.current(e.Trial, e)
+		if s.run.Trials[line] = t; err != nil {
+			return err
+		}
+		return s.Write(t.Dir, files)
+	})
+	return err
+}
