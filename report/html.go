@@ -24,9 +24,8 @@ var assets embed.FS
 // It reads the trials' files from run.Dir. Where one is missing or too large,
 // the page says so in its place.
 func WriteHTML(w io.Writer, run *record.Run) error {
-	text := &pageText{}
-	index := newPageIndex(run, text)
-	parts := embedTrials(run, index.Trials, text)
+	index := newPageIndex(run)
+	parts := embedTrials(run, index.Trials)
 	// Marshal escapes "<", so no text can end the element that holds it.
 	data, err := json.Marshal(index)
 	if err != nil {

@@ -34,16 +34,16 @@ type pageFile struct {
 	Cut bool `json:"cut,omitempty"`
 }
 
-func newPageDiff(diff []byte, text *pageText) pageDiff {
+func newPageDiff(diff []byte) pageDiff {
 	entries, err := patch.Entries(diff)
 	if err != nil {
-		return pageDiff{Problem: text.line("The diff is damaged: " + err.Error())}
+		return pageDiff{Problem: pageLine("The diff is damaged: " + err.Error())}
 	}
 	shown := pageDiff{More: max(0, len(entries)-mostFiles)}
 	entries = entries[:len(entries)-shown.More]
 	room := longestDiff
 	for i, entry := range entries {
-		file := pageFile{Path: text.line(cmp.Or(entry.NewName, entry.OldName)), Note: text.line(fileNote(entry))}
+		file := pageFile{Path: pageLine(cmp.Or(entry.NewName, entry.OldName)), Note: pageLine(fileNote(entry))}
 		var hunks strings.Builder
 		for _, fragment := range entry.TextFragments {
 			file.Added, file.Removed = file.Added+fragment.LinesAdded, file.Removed+fragment.LinesDeleted

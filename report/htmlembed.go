@@ -40,10 +40,10 @@ type offer struct {
 
 // embedTrials reads the trials' files, those that matter most first, until the
 // page is full. It fills in the references of shown, and returns the parts.
-func embedTrials(run *record.Run, shown []pageTrial, text *pageText) []part {
+func embedTrials(run *record.Run, shown []pageTrial) []part {
 	// Batches bound the memory, and keep the page the same whichever worker is first.
 	const batchSize = 32
-	reader := &trialReader{run: run, text: text}
+	reader := &trialReader{run: run}
 	store := partStore{refs: map[part]partRef{}}
 	for batch := range slices.Chunk(byImportance(run), batchSize) {
 		if store.full {

@@ -69,16 +69,16 @@ type pageCell struct {
 
 type caseKey struct{ suite, name string }
 
-func newPageIndex(run *record.Run, text *pageText) *pageIndex {
-	n := narrator{run, text.quoted}
+func newPageIndex(run *record.Run) *pageIndex {
+	n := narrator{run, pageName}
 	index := &pageIndex{
 		Verdict: word(run.Verdict), Headline: n.headline(), Facts: runFacts(n),
 		Method: []string{n.method()}, Command: clean(n.reproduce()), Verdicts: byWeight,
 	}
 	for _, m := range run.Models {
-		model := pageModel{Name: text.line(m.Model)}
+		model := pageModel{Name: pageLine(m.Model)}
 		if m.Baseline != nil {
-			model.Baseline = text.line(m.Baseline.Model)
+			model.Baseline = pageLine(m.Baseline.Model)
 		}
 		index.Models = append(index.Models, model)
 		tally := cmp.Or(n.tally(m), "No case") + " on " + n.quote(m.Model) + "."
@@ -88,18 +88,18 @@ func newPageIndex(run *record.Run, text *pageText) *pageIndex {
 		index.Notes = append(index.Notes, "The run did not end, so its last trials may be missing here.")
 	}
 	for _, note := range run.Notes {
-		index.Notes = append(index.Notes, "Note: "+text.line(note))
+		index.Notes = append(index.Notes, "Note: "+pageLine(note))
 	}
 	if advice := n.advice(); advice != "" {
 		index.Notes = append(index.Notes, advice)
 	}
 	for _, gap := range run.Sandbox.Gaps {
-		index.Method = append(index.Method, "Sandbox: "+text.line(gap))
+		index.Method = append(index.Method, "Sandbox: "+pageLine(gap))
 	}
 	for _, arm := range totals(run) {
-		index.Arms = append(index.Arms, newPageArm(arm, text))
+		index.Arms = append(index.Arms, newPageArm(arm))
 	}
-	index.addCases(n, text)
+	index.addCases(n)
 	return index
 }
 
@@ -125,9 +125,9 @@ func runFacts(n narrator) (facts []string) {
 	return facts
 }
 
-func newPageArm(arm total, text *pageText) pageArm {
+func newPageArm(arm total) pageArm {
 	shown := pageArm{
-		Model: text.line(arm.Model), Role: string(arm.role), Passes: passes(&arm.Arm), Tokens: words.Rounded(arm.Usage.Tokens()),
+		Model: pageLine(arm.Model), Role: string(arm.role), Passes: passes(&arm.Arm), Tokens: words.Rounded(arm.Usage.Tokens()),
 		Cost: dollars(arm.CostUSD, 1), CostEach: dollars(arm.CostUSD, arm.Attempts), TimeEach: duration(arm.Seconds, arm.Attempts),
 	}
 	if arm.Trials > 0 {
@@ -140,13 +140,13 @@ func newPageArm(arm total, text *pageText) pageArm {
 }
 
 // addCases makes a row of each case that has a result or a trial.
-func (index *pageIndex) addCases(n narrator, text *pageText) {
+func (index *pageIndex) addCases(n narrator) {
 	rows := map[caseKey]int{}
 	rowOf := func(c record.Case) int {
 		at, known := rows[caseKey{c.Suite, c.Name}]
 		if !known {
 			at, rows[caseKey{c.Suite, c.Name}] = len(rows), len(rows)
-			index.Cases = append(index.Cases, pageCase{Name: text.line(n.caseName(c))})
+			index.Cases = append(index.Cases, pageCase{Name: pageLine(n.caseName(c))})
 		}
 		return at
 	}
@@ -157,7 +157,7 @@ func (index *pageIndex) addCases(n narrator, text *pageText) {
 	for i, t := range n.Trials {
 		at := rowOf(record.Case{Suite: t.Suite, Name: t.Case})
 		index.Cases[at].Trials = append(index.Cases[at].Trials, i)
-		index.Trials[i] = newPageTrial(n.Run, t, at, text)
+		index.Trials[i] = newPageTrial(n.Run, t, at)
 	}
 	for _, c := range n.Cases {
 		row := &index.Cases[rowOf(c)]
@@ -165,7 +165,7 @@ func (index *pageIndex) addCases(n narrator, text *pageText) {
 		row.Cells = append(row.Cells, pageCell{
 			Model:   slices.IndexFunc(n.Models, func(m record.Model) bool { return m.Model == c.Model }),
 			Verdict: word(c.Verdict), Candidate: passes(&c.Candidate), Baseline: passes(c.Baseline),
-			Reason: text.line(reason), Divergence: text.line(divergence), Trial: explainingTrial(n.Run, c, row.Trials),
+			Reason: pageLine(reason), Divergence: pageLine(divergence), Trial: explainingTrial(n.Run, c, row.Trials),
 		})
 	}
 }

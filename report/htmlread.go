@@ -18,7 +18,6 @@ const longestCheckOutput = 16 << 10
 // common once. It is safe for concurrent use.
 type trialReader struct {
 	run            *record.Run
-	text           *pageText
 	originals      memo[caseKey, *original]
 	diffs, outputs memo[[sha256.Size]byte, part]
 }
@@ -63,7 +62,7 @@ func (r *trialReader) read(t record.Trial, shown *pageTrial) (offers []offer) {
 	if failed("Cannot compare the replay with its original", err) {
 		return offers
 	}
-	return append(offers, sides(result, o.turns, replay, shown, r.text)...)
+	return append(offers, sides(result, o.turns, replay, shown)...)
 }
 
 // problem words an error with no path from outside the run's folder.
@@ -72,7 +71,7 @@ func (r *trialReader) problem(what string, err error) string {
 	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
 		why = missing.Path + " is missing from the run's folder"
 	}
-	return r.text.line(what + ": " + strings.ReplaceAll(why, filepath.Clean(r.run.Dir)+string(filepath.Separator), "") + ".")
+	return pageLine(what + ": " + strings.ReplaceAll(why, filepath.Clean(r.run.Dir)+string(filepath.Separator), "") + ".")
 }
 
 func (r *trialReader) original(t record.Trial) *original {
@@ -90,7 +89,7 @@ func (r *trialReader) original(t record.Trial) *original {
 }
 
 func (r *trialReader) diff(diff []byte) part {
-	return r.diffs.get(sha256.Sum256(diff), func() part { return newPart(newPageDiff(diff, r.text)) })
+	return r.diffs.get(sha256.Sum256(diff), func() part { return newPart(newPageDiff(diff)) })
 }
 
 func (r *trialReader) checkOutput(output []byte) part {

@@ -41,7 +41,7 @@ type pageCall struct {
 
 // sides offers both sides of each compared turn, those of the first divergence
 // first. It adds the turns that the replay never reached to the trial.
-func sides(result *compare.Result, original, replay []fixtures.Turn, shown *pageTrial, text *pageText) (offers []offer) {
+func sides(result *compare.Result, original, replay []fixtures.Turn, shown *pageTrial) (offers []offer) {
 	find := func(number int) int {
 		return slices.IndexFunc(shown.Turns, func(t pageTurn) bool { return t.Number == number })
 	}
@@ -54,10 +54,10 @@ func sides(result *compare.Result, original, replay []fixtures.Turn, shown *page
 		into, isThis := &shown.Turns[find(turn.Number)], func(t fixtures.Turn) bool { return t.Number == turn.Number }
 		var both []offer
 		if at := slices.IndexFunc(original, isThis); at >= 0 {
-			both = append(both, offer{newPart(originalSide(original[at], turn, text)), &into.Original})
+			both = append(both, offer{newPart(originalSide(original[at], turn)), &into.Original})
 		}
 		if at := slices.IndexFunc(replay, isThis); at >= 0 {
-			both = append(both, offer{newPart(replaySide(replay[at], turn, text)), &into.Replay})
+			both = append(both, offer{newPart(replaySide(replay[at], turn)), &into.Replay})
 		}
 		if turn.Number == shown.DivergedAt {
 			offers = append(both, offers...)
@@ -68,19 +68,19 @@ func sides(result *compare.Result, original, replay []fixtures.Turn, shown *page
 	return offers
 }
 
-func originalSide(turn fixtures.Turn, compared compare.Turn, text *pageText) pageSide {
+func originalSide(turn fixtures.Turn, compared compare.Turn) pageSide {
 	side := pageSide{Prompt: opening(turn.Prompt, longestMessage), Reply: opening(turn.Reply, longestMessage)}
 	for _, step := range compared.Steps {
-		side.addCall(step.Original, turn, text)
+		side.addCall(step.Original, turn)
 	}
 	return side
 }
 
-func replaySide(turn fixtures.Turn, compared compare.Turn, text *pageText) pageSide {
+func replaySide(turn fixtures.Turn, compared compare.Turn) pageSide {
 	side := pageSide{Reply: opening(turn.Reply, longestMessage)}
 	var rows []byte
 	for _, step := range compared.Steps {
-		side.addCall(step.Replay, turn, text)
+		side.addCall(step.Replay, turn)
 		rows = append(rows, rowMark(step))
 	}
 	side.Rows = string(rows[:min(len(rows), 2*mostCalls)])
@@ -90,7 +90,7 @@ func replaySide(turn fixtures.Turn, compared compare.Turn, text *pageText) pageS
 	}
 	for _, remark := range remarks {
 		if remark != "" {
-			side.Remarks = append(side.Remarks, text.line(remark))
+			side.Remarks = append(side.Remarks, pageLine(remark))
 		}
 	}
 	return side
@@ -111,7 +111,7 @@ func rowMark(step compare.Step) byte {
 
 // addCall adds a call, if there is one. Only commands and failures keep their
 // output: that of the others is files, which the diffs show better.
-func (s *pageSide) addCall(call *compare.Call, turn fixtures.Turn, text *pageText) {
+func (s *pageSide) addCall(call *compare.Call, turn fixtures.Turn) {
 	if call == nil {
 		return
 	}
@@ -119,7 +119,7 @@ func (s *pageSide) addCall(call *compare.Call, turn fixtures.Turn, text *pageTex
 		s.More++
 		return
 	}
-	shown := pageCall{Kind: text.line(cmp.Or(string(call.Kind), call.Tool)), Target: text.line(call.Target), Failed: call.Failed, Delegated: call.Delegated}
+	shown := pageCall{Kind: pageLine(cmp.Or(string(call.Kind), call.Tool)), Target: pageLine(call.Target), Failed: call.Failed, Delegated: call.Delegated}
 	if !call.Delegated && (call.Failed || call.Kind == session.ActionRun) {
 		if at := slices.IndexFunc(turn.Calls, func(c session.Call) bool { return c.Seq == call.Seq }); at >= 0 {
 			shown.Output = opening(turn.Calls[at].Output, longestCallOutput)

@@ -10,23 +10,12 @@ import (
 // longestLine bounds a name, a reason or a command on the page.
 const longestLine = 500
 
-// pageText makes text that is not ours fit for the page. It is safe for
-// concurrent use.
-type pageText struct {
-	lines memo[string, string]
-}
+// pageLine returns a short text on one line, with no secret.
+func pageLine(text string) string { return words.Line(clean(text), longestLine) }
 
-// line returns a short text on one line, with no secret.
-func (p *pageText) line(text string) string {
-	if text == "" {
-		return ""
-	}
-	return p.lines.get(text, func() string { return words.Line(clean(text), longestLine) })
-}
-
-// quoted is line for a name within a sentence. The page sets what stands between
-// two unit separators as code; clean leaves none in the text itself.
-func (p *pageText) quoted(text string) string { return "\x1f" + p.line(text) + "\x1f" }
+// pageName is pageLine for a name within a sentence. The page sets what stands
+// between two unit separators as code; clean leaves none in the text itself.
+func pageName(text string) string { return "\x1f" + pageLine(text) + "\x1f" }
 
 // opening returns about the first limit bytes of a text, with no secret, and
 // says how much more there is.

@@ -56,21 +56,21 @@ type pageCheck struct {
 	Output  partRef `json:"output,omitempty"`
 }
 
-func newPageTrial(run *record.Run, t record.Trial, row int, text *pageText) pageTrial {
+func newPageTrial(run *record.Run, t record.Trial, row int) pageTrial {
 	shown := pageTrial{
-		Case: row, Dir: text.line(t.Dir), OriginalDir: text.line(layout.CaseDir(t.Suite, t.Case)),
-		Model: text.line(t.Model), Role: word(t.Role), Index: t.Index, Outcome: word(t.Outcome),
-		Reason: text.line(t.Reason), Divergence: text.line(t.Divergence), DivergedAt: t.DivergedAt, Difference: text.line(t.Difference),
-		Facts: trialFacts(t, settingsOf(run, t), text),
+		Case: row, Dir: pageLine(t.Dir), OriginalDir: pageLine(layout.CaseDir(t.Suite, t.Case)),
+		Model: pageLine(t.Model), Role: word(t.Role), Index: t.Index, Outcome: word(t.Outcome),
+		Reason: pageLine(t.Reason), Divergence: pageLine(t.Divergence), DivergedAt: t.DivergedAt, Difference: pageLine(t.Difference),
+		Facts: trialFacts(t, settingsOf(run, t)),
 	}
 	for _, turn := range t.Turns {
 		shown.Turns = append(shown.Turns, pageTurn{
-			Number: turn.Number, Path: text.line(turn.Path), Fit: text.line(turn.Fit), Drift: turn.DriftUnits,
-			GradedBy: text.line(string(turn.GradedBy)), Outcome: word(turn.Outcome), Reason: text.line(turn.Reason),
+			Number: turn.Number, Path: pageLine(turn.Path), Fit: pageLine(turn.Fit), Drift: turn.DriftUnits,
+			GradedBy: pageLine(string(turn.GradedBy)), Outcome: word(turn.Outcome), Reason: pageLine(turn.Reason),
 		})
 	}
 	for _, check := range t.Checks {
-		shown.Checks = append(shown.Checks, pageCheck{Command: text.line(check.Command), Turn: check.Turn, Passed: check.Passed, Reason: text.line(check.Reason)})
+		shown.Checks = append(shown.Checks, pageCheck{Command: pageLine(check.Command), Turn: check.Turn, Passed: check.Passed, Reason: pageLine(check.Reason)})
 	}
 	return shown
 }
@@ -82,13 +82,13 @@ func settingsOf(run *record.Run, t record.Trial) suites.Settings {
 	return suites.Settings{}
 }
 
-func trialFacts(t record.Trial, settings suites.Settings, text *pageText) []string {
+func trialFacts(t record.Trial, settings suites.Settings) []string {
 	facts := []string{"cost " + dollars(t.CostUSD, 1), duration(t.Seconds, 1), words.Rounded(t.Usage.Tokens()) + " tokens"}
 	if t.AnsweredBy != "" && !strings.HasSuffix(t.Model, t.AnsweredBy) {
-		facts = append(facts, "answered by "+text.quoted(t.AnsweredBy))
+		facts = append(facts, "answered by "+pageName(t.AnsweredBy))
 	}
 	if t.StoredFrom != "" {
-		facts = append(facts, "stored from run "+text.quoted(t.StoredFrom))
+		facts = append(facts, "stored from run "+pageName(t.StoredFrom))
 	}
 	if len(t.Turns) > 0 && t.Turns[0].Number > 1 {
 		facts = append(facts, fmt.Sprintf("starts at turn %d", t.Turns[0].Number))

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,21 +59,11 @@ func checkScripts(command string) (scripts []string) {
 func IsTestFile(file string) bool { return matchesAny(usualTestFiles, file) }
 
 func matchesAny(patterns []string, file string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, file) })
-}
-
-// matches runs on every file of a tree, so it spares ** its search where it can.
-func matches(pattern, file string) bool {
-	name, anywhere := strings.CutPrefix(pattern, "**/")
-	name, below := strings.CutSuffix(name, "/**")
-	switch oneName := anywhere && !strings.Contains(name, "/"); {
-	case oneName && below:
-		return slices.ContainsFunc(strings.Split(file, "/")[:strings.Count(file, "/")], func(dir string) bool { return doublestar.MatchUnvalidated(name, dir) })
-	case oneName:
-		return doublestar.MatchUnvalidated(name, path.Base(file))
-	case below:
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		// "dir/**" also matches dir itself, which as a file is not meant.
-		pattern += "/*"
-	}
-	return doublestar.MatchUnvalidated(pattern, file)
+		if strings.HasSuffix(pattern, "/**") {
+			pattern += "/*"
+		}
+		return doublestar.MatchUnvalidated(pattern, file)
+	})
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,20 +15,15 @@ func (r *Repo) File(commit, path string) (*patch.File, error) {
 	if commit == "" {
 		return nil, nil
 	}
-	_, object, err := r.commit(commit)
+	at, err := r.Top(commit)
 	if err != nil {
 		return nil, err
 	}
-	at := Entry{Mode: Folder, ID: firstHeader(object)}
 	for name := range strings.SplitSeq(path, "/") {
 		if at.Mode != Folder {
 			return nil, nil
 		}
-		trees, err := r.Objects([]plumbing.Hash{at.ID})
-		if err != nil {
-			return nil, err
-		}
-		entries, err := r.parseTree(Entry{ID: at.ID}, trees[at.ID])
+		entries, err := r.List(at.ID)
 		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Path == name })
 		if i < 0 {
 			return nil, err
@@ -57,37 +51,4 @@ func (e Entry) File(objects map[plumbing.Hash]Object) *patch.File {
 	default:
 		return &patch.File{Mode: e.Mode, Data: objects[e.ID].Data}
 	}
-}
-
-// Changes returns the files that differ between two commits, in path order.
-func (r *Repo) Changes(from, to string) ([]patch.Change, error) {
-	sides := map[string][2]Entry{}
-	for i, commit := range []string{from, to} {
-		s, err := r.Snapshot(commit)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range s.Files {
-			pair := sides[e.Path]
-			pair[i] = e
-			sides[e.Path] = pair
-		}
-	}
-	maps.DeleteFunc(sides, func(_ string, pair [2]Entry) bool { return pair[0] == pair[1] })
-	if len(sides) == 0 {
-		return nil, nil
-	}
-	var differing []Entry
-	for _, pair := range sides {
-		differing = append(differing, pair[:]...)
-	}
-	blobs, err := r.Objects(idsOf(slices.DeleteFunc(differing, func(e Entry) bool { return e.Mode == 0 })))
-	if err != nil {
-		return nil, err
-	}
-	var changes []patch.Change
-	for _, path := range slices.Sorted(maps.Keys(sides)) {
-		changes = append(changes, patch.Change{Path: path, Old: sides[path][0].File(blobs), New: sides[path][1].File(blobs)})
-	}
-	return changes, nil
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"io"
-	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -30,7 +29,14 @@ const BulkRead = 1000
 // a time. An absent object gives ErrMissingObject.
 func (r *Repo) Objects(ids []plumbing.Hash) (map[plumbing.Hash]Object, error) {
 	objects := make(map[plumbing.Hash]Object, len(ids))
-	missing := r.trees.lookUp(ids, objects)
+	var missing []plumbing.Hash
+	for _, id := range ids {
+		if object, found := r.trees.Get(id); found {
+			objects[id] = object
+		} else {
+			missing = append(missing, id)
+		}
+	}
 	if len(missing) == 0 {
 		return objects, nil
 	}
@@ -41,7 +47,11 @@ func (r *Repo) Objects(ids []plumbing.Hash) (map[plumbing.Hash]Object, error) {
 			}
 		}
 	}
-	r.trees.remember(missing, objects)
+	for _, id := range missing {
+		if objects[id].Type != plumbing.BlobObject {
+			r.trees.Add(id, objects[id])
+		}
+	}
 	return objects, nil
 }
 
@@ -76,46 +86,4 @@ func readObject(reader *filesystem.Storage, id plumbing.Hash) (Object, error) {
 	object := Object{Type: encoded.Type(), Data: make([]byte, encoded.Size())}
 	_, err = io.ReadFull(content, object.Data)
 	return object, err
-}
-
-// treeCache keeps trees and commits, most of which nearby commits share. It
-// starts afresh when full.
-type treeCache struct {
-	mu      sync.Mutex
-	objects map[plumbing.Hash]Object
-	bytes   int
-}
-
-const (
-	treeCacheBytes = 8 << 20
-	entryOverhead  = 128
-)
-
-func (c *treeCache) lookUp(ids []plumbing.Hash, into map[plumbing.Hash]Object) (missing []plumbing.Hash) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, id := range ids {
-		if object, found := c.objects[id]; found {
-			into[id] = object
-		} else {
-			missing = append(missing, id)
-		}
-	}
-	return missing
-}
-
-func (c *treeCache) remember(ids []plumbing.Hash, objects map[plumbing.Hash]Object) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, id := range ids {
-		object := objects[id]
-		if object.Type == plumbing.BlobObject {
-			continue
-		}
-		if c.objects == nil || c.bytes > treeCacheBytes {
-			c.objects, c.bytes = map[plumbing.Hash]Object{}, 0
-		}
-		c.objects[id] = object
-		c.bytes += len(object.Data) + entryOverhead
-	}
 }

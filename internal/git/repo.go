@@ -16,8 +16,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"replaybench/internal/disk"
 )
@@ -41,7 +42,8 @@ type Repo struct {
 
 	// go-git is not safe for concurrent reads, so each caller borrows a reader.
 	readers chan *filesystem.Storage
-	trees   treeCache
+	// trees keeps folders and commits, most of which nearby commits share.
+	trees *lru.Cache[plumbing.Hash, Object]
 }
 
 // Open finds the repository that holds dir. It ignores GIT_DIR and its kin.
@@ -77,6 +79,7 @@ func open(root, gitDir string) (*Repo, error) {
 	if format := r.objectFormat(); format != "" && format != "sha1" {
 		return nil, fmt.Errorf("%s: the repository uses %s object ids, and only sha1 is supported; use a sha1 copy of it", root, format)
 	}
+	r.trees, _ = lru.New[plumbing.Hash, Object](1 << 14) // It fails only for a size of 0.
 	r.readers = make(chan *filesystem.Storage, min(maxReaders, runtime.GOMAXPROCS(0)))
 	for range cap(r.readers) {
 		r.readers <- r.newReader()
@@ -89,12 +92,8 @@ func (r *Repo) objectFormat() string {
 	if !bytes.Contains(bytes.ToLower(text), []byte("objectformat")) {
 		return ""
 	}
-	settings := config.New()
-	if config.NewDecoder(bytes.NewReader(text)).Decode(settings) != nil {
-		out, _ := r.git("rev-parse", "--show-object-format").Output()
-		return strings.TrimSpace(string(out))
-	}
-	return settings.Section("extensions").Option("objectformat")
+	out, _ := r.git("rev-parse", "--show-object-format").Output()
+	return strings.TrimSpace(string(out))
 }
 
 // pointee returns the folder that a one-line file names, or "".

@@ -84,9 +84,6 @@ func TestFileIsNilWhereThereIsNone(t *testing.T) {
 	if f, err := none.File("", "d/f"); f != nil || err != nil {
 		t.Errorf("the empty tree: got %v, %v", f, err)
 	}
-	if changes, err := repo.Changes("", commit); err != nil || len(changes) != 1 || changes[0].Old != nil {
-		t.Errorf("changes from the empty tree: got %v, %v", changes, err)
-	}
 }
 
 func TestConcurrentReadsNeedNoGit(t *testing.T) {

@@ -31,7 +31,7 @@ func Find(text string) []Finding {
 	found := privateKeys(text)
 	for r, windows := range set.windows(text) {
 		for _, w := range windows {
-			if stretch := text[w.start:w.end]; !slices.Contains(broadRules, r.ID) || holdsToken(stretch) {
+			if stretch, shortest := text[w.start:w.end], shortestToken[r.ID]; shortest == 0 || holdsToken(stretch, shortest) {
 				found = append(found, r.find(stretch, set.Allowlist)...)
 			}
 		}
@@ -39,14 +39,13 @@ func Find(text string) []Finding {
 	return distinct(found)
 }
 
-// broadRules have keywords that stand on most lines of code. What they find is a
-// token, so they are spared the stretches that hold none.
-var broadRules = []string{genericRule, "vault-service-token"}
+// shortestToken names the rules whose keywords stand on most lines of code. They
+// are spared the stretches that hold no token of this length.
+var shortestToken = map[string]int{genericRule: 10, "vault-service-token": 26}
 
-// holdsToken reports whether text has a run of ten characters that could be part
-// of a key, and that are not all letters.
-func holdsToken(text string) bool {
-	const shortest = 10
+// holdsToken reports whether text has a long enough run of characters that could
+// be part of a key, and that are not all letters.
+func holdsToken(text string, shortest int) bool {
 	run, mixed := 0, false
 	for i := range len(text) {
 		switch c := text[i]; {

@@ -33,7 +33,7 @@ func TestPasswordsAreKnownByTheirPlace(t *testing.T) {
 	for _, password := range []string{testenv.FakeKey("7", 13), "Summer2031!x", "Xk9#qTzm!v$2Q", "KqZmXbWpLrTsNv", "Kq8Test!93xZp"} {
 		for _, form := range append(surePlaces, likelyPlaces...) {
 			text := strings.Replace(form, "%", password, 1) + "\nagain " + password
-			if got := Text(text); strings.Contains(got, password[len(password)-6:]) || !strings.HasSuffix(got, "again [redacted]") {
+			if got := new(Secrets).Text(text); strings.Contains(got, password[len(password)-6:]) || !strings.HasSuffix(got, "again [redacted]") {
 				t.Errorf("got %q", got)
 			}
 		}
@@ -45,7 +45,7 @@ func TestPasswordsThatLookLikeSomethingElse(t *testing.T) {
 		"DB_PASSWORD='%'": "/q7Zk{x92L", "MY_PASSWORD='%'": "<q7Zk/x92L", "postgres://app:%@db/shop": "Zq7v/Kx92@LmWp", "the password is %": "Zq7v=Kx92Lm",
 		"https://%@git.invalid/a": "4f1c0a9be27d83561fa0c7e2b94d6a38", "db:\n  password: %\n": "correcthorsebattery",
 	} {
-		if got, want := Text(strings.Replace(form, "%", password, 1)), strings.Replace(form, "%", Mask, 1); got != want {
+		if got, want := new(Secrets).Text(strings.Replace(form, "%", password, 1)), strings.Replace(form, "%", Mask, 1); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -54,7 +54,7 @@ func TestPasswordsThatLookLikeSomethingElse(t *testing.T) {
 func TestAWeakPasswordIsMaskedOnlyInItsPlace(t *testing.T) {
 	for _, password := range []string{"swordfish", "hunter2"} {
 		for _, form := range surePlaces {
-			got := Text(strings.Replace(form, "%", password, 1) + "\nagain " + password)
+			got := new(Secrets).Text(strings.Replace(form, "%", password, 1) + "\nagain " + password)
 			if strings.Count(got, password) != 1 || !strings.HasSuffix(got, "again "+password) {
 				t.Errorf("got %q", got)
 			}
@@ -98,7 +98,7 @@ If the password is 'invalid' show an error
 --- PASS: TestV2Fetch (0.01s)
 see the password docs/auth.md and password v2.1
 `) {
-		if got := Text(text); got != text {
+		if got := new(Secrets).Text(text); got != text {
 			t.Errorf("got %q", got)
 		}
 	}

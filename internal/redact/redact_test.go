@@ -22,7 +22,7 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 		"jwt":       key("eyJ", 30) + key(".eyJ", 900) + key(".", 43),
 	} {
 		for _, form := range []string{"%", "use %, please", "(it is %.)", `{"text":"a\n %\n"}`, "KEY=%\r\nnext", strings.Repeat("é ", 500) + "%"} {
-			if got := Text(strings.Replace(form, "%", secret, 1)); strings.Contains(got, secret[len(secret)-12:]) || !strings.Contains(got, "[redacted]") {
+			if got := new(Secrets).Text(strings.Replace(form, "%", secret, 1)); strings.Contains(got, secret[len(secret)-12:]) || !strings.Contains(got, "[redacted]") {
 				t.Errorf("%s in %.30q: got %.80q", name, form, got)
 			}
 		}
@@ -33,7 +33,7 @@ func TestSecretsKnownByTheirSurroundings(t *testing.T) {
 	secret := testenv.FakeKey("", 32)
 	for _, form := range []string{`api_key = "%"`, `"password":` + "\n" + `  "%",`, "postgres://app:%@db/main", "Authorization: Bearer %", `curl -H "X-Api-Key: %" host`} {
 		text, want := strings.Replace(form, "%", secret, 1)+"\nagain "+secret, strings.Replace(form, "%", "[redacted]", 1)+"\nagain [redacted]"
-		if got := Text(text); got != want {
+		if got := new(Secrets).Text(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -43,7 +43,7 @@ func TestPrivateKeysGoWholeOrInPart(t *testing.T) {
 	begin, end, a, b := "-----BEGIN RSA PRIVATE"+" KEY-----", "-----END RSA PRIVATE"+" KEY-----", testenv.FakeKey("a", 63), testenv.FakeKey("b", 63)
 	for _, lines := range [][]string{{begin, a, b, "Zz==", end}, {begin, a, b}, {"1\t" + begin, "2\t" + a, "3\t" + b}} {
 		for _, newline := range []string{"\n", "\r\n", `\n`} {
-			if got := Text("see " + strings.Join(lines, newline)); strings.Contains(got, a) || strings.Contains(got, b) || !strings.HasPrefix(got, "see ") {
+			if got := new(Secrets).Text("see " + strings.Join(lines, newline)); strings.Contains(got, a) || strings.Contains(got, b) || !strings.HasPrefix(got, "see ") {
 				t.Errorf("got %q", got)
 			}
 		}
@@ -107,6 +107,6 @@ func BenchmarkText(b *testing.B) {
 	text := strings.Repeat(harmless+strings.Repeat("\tfor i := range items { total += items[i].Size }\n", 30), 500)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		Text(text)
+		new(Secrets).Text(text)
 	}
 }

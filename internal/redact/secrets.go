@@ -26,9 +26,6 @@ type Secrets struct {
 	masking, tagging func() *strings.Replacer
 }
 
-// Text returns text with [Mask] in place of each secret that the rules find in it.
-func Text(text string) string { return new(Secrets).Text(text) }
-
 // Learn returns s together with the secrets that the rules find in text.
 func (s *Secrets) Learn(text string) *Secrets { return s.with(Find(text)) }
 

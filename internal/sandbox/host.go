@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/sandbox/reexec"
 )
 
@@ -112,7 +113,7 @@ func (h *host) usable(path string) bool {
 	_, denied := enclosing(h.deny, path)
 	private := []string{h.home, h.inHome(".local"), h.inHome(".config"), os.TempDir(), "/tmp", "/var/tmp", "/run", "/home"}
 	return !denied && !slices.ContainsFunc(private, func(dir string) bool {
-		return dir != "" && within(path, resolve(dir, nil))
+		return dir != "" && disk.Within(resolve(dir, nil), path)
 	})
 }
 

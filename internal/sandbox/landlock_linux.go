@@ -11,6 +11,7 @@ import (
 	"github.com/landlock-lsm/go-landlock/landlock"
 	landlocksys "github.com/landlock-lsm/go-landlock/landlock/syscall"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/sandbox/supervise"
 )
 
@@ -84,7 +85,7 @@ func (landlocked) run(ctx context.Context, l launch) (int, error) {
 // appendRules allows g. Landlock has no rule that denies, so a folder with
 // something hidden in it is allowed entry by entry.
 func appendRules(rules []landlock.Rule, g grant, hidden []string) []landlock.Rule {
-	if slices.ContainsFunc(hidden, func(path string) bool { return path != g.path && within(g.path, path) }) {
+	if slices.ContainsFunc(hidden, func(path string) bool { return path != g.path && disk.Within(path, g.path) }) {
 		entries, _ := os.ReadDir(g.path)
 		for _, entry := range entries {
 			path := filepath.Join(g.path, entry.Name())

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"replaybench/internal/disk"
 )
 
 // grant opens a file, or a folder and all in it.
@@ -37,7 +39,7 @@ func (v *view) grant(path string, write bool, deny []string) {
 		return
 	}
 	v.grants = slices.DeleteFunc(v.grants, func(g grant) bool {
-		return g.path == path || !g.write && within(path, g.path)
+		return g.path == path || !g.write && disk.Within(g.path, path)
 	})
 	v.grants = append(v.grants, grant{path, info.IsDir(), write})
 }
@@ -54,24 +56,18 @@ func (v *view) hide(paths []string) {
 func (v view) shows(path string) bool {
 	innermost := -1
 	for _, g := range v.grants {
-		if within(g.path, path) {
+		if disk.Within(path, g.path) {
 			innermost = max(innermost, len(g.path))
 		}
 	}
 	return innermost >= 0 && !slices.ContainsFunc(v.hidden, func(hidden string) bool {
-		return within(hidden, path) && len(hidden) >= innermost
+		return disk.Within(path, hidden) && len(hidden) >= innermost
 	})
-}
-
-// within reports whether path is dir or lies in it. Both are clean.
-func within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
 func enclosing(dirs []string, path string) (string, bool) {
 	for _, dir := range dirs {
-		if within(dir, path) {
+		if disk.Within(path, dir) {
 			return dir, true
 		}
 	}
@@ -84,7 +80,7 @@ func outermost(paths []string) []string {
 	slices.SortFunc(paths, func(a, b string) int { return strings.Compare(a+"/", b+"/") })
 	var kept []string
 	for _, path := range paths {
-		if len(kept) == 0 || !within(kept[len(kept)-1], path) {
+		if len(kept) == 0 || !disk.Within(path, kept[len(kept)-1]) {
 			kept = append(kept, path)
 		}
 	}

@@ -15,7 +15,7 @@ type Row struct {
 // Every act is in exactly one row.
 func Align(original, replay []Act) []Row {
 	a, b := keys(original), keys(replay)
-	edits := inOrder(a, b)
+	edits := linediff.Diff(a, b)
 	spare := map[string][]int{}
 	for _, e := range edits {
 		for j := e.NewStart; j < e.NewEnd; j++ {
@@ -50,22 +50,6 @@ func Align(original, replay []Act) []Row {
 		}
 	}
 	return rows
-}
-
-// window caps one search for the order, whose worst case is quadratic.
-const window = 1000
-
-// inOrder returns the edits between a and b, found window by window.
-func inOrder(a, b []string) []linediff.Edit {
-	var edits []linediff.Edit
-	windows := (len(a)+len(b))/window + 1
-	for n := range windows {
-		i, j := len(a)*n/windows, len(b)*n/windows
-		for _, e := range linediff.Diff(a[i:len(a)*(n+1)/windows], b[j:len(b)*(n+1)/windows]) {
-			edits = append(edits, linediff.Edit{OldStart: i + e.OldStart, OldEnd: i + e.OldEnd, NewStart: j + e.NewStart, NewEnd: j + e.NewEnd})
-		}
-	}
-	return edits
 }
 
 func keys(acts []Act) []string {

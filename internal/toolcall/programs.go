@@ -18,13 +18,7 @@ func ofCommand(script, dir string) (acts []Act) {
 		if len(c.Args) == 0 {
 			continue
 		}
-		var args []string
-		for _, arg := range c.Args[1:] {
-			if arg.Source != "" || arg.Exact {
-				args = append(args, arg.Source)
-			}
-		}
-		done := ofProgram(c.Program(), args)
+		done := ofProgram(c.Program(), c.Args[1:])
 		// What other programs print is saved output, and no edit.
 		if c.Output != nil && slices.Contains([]string{"echo", "printf", "cat", "sed", "awk"}, c.Program()) && !strings.HasPrefix(c.Output.Source, "/dev/") {
 			done = append(done, Act{Kind: session.ActionEdit, Target: c.Output.Source})
@@ -41,6 +35,16 @@ func ofCommand(script, dir string) (acts []Act) {
 	return acts
 }
 
+// sources returns words as they were typed, less those that cannot be told.
+func sources(words []shell.Word) (args []string) {
+	for _, word := range words {
+		if word.Source != "" || word.Exact {
+			args = append(args, word.Source)
+		}
+	}
+	return args
+}
+
 func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") }
 func isNumber(arg string) bool {
 	return strings.Trim(strings.TrimRight(arg, "sm"), "+0123456789") == ""
@@ -52,7 +56,8 @@ func operands(args []string) []string {
 }
 
 // ofProgram returns what one simple command does.
-func ofProgram(name string, args []string) []Act {
+func ofProgram(name string, words []shell.Word) []Act {
+	args := sources(words)
 	named := operands(args)
 	switch name {
 	case "echo", "printf", "true", "pwd", "export", "set", "sleep", "mkdir", "test", "[":
@@ -64,11 +69,10 @@ func ofProgram(name string, args []string) []Act {
 	case "cp":
 		return onFiles(session.ActionEdit, named[max(0, len(named)-1):])
 	case "sed", "perl":
-		inPlace := slices.ContainsFunc(args, shell.InPlace.MatchString)
-		if files := sedFiles(args); inPlace {
-			return onFiles(session.ActionEdit, files)
+		if _, files := shell.ScriptsAndFiles(words); slices.ContainsFunc(args, shell.InPlace.MatchString) {
+			return onFiles(session.ActionEdit, sources(files))
 		} else if name == "sed" {
-			return onFiles(session.ActionRead, files)
+			return onFiles(session.ActionRead, sources(files))
 		}
 	case "grep", "egrep", "rg", "ag", "ack", "fd":
 		return []Act{search(named)}
@@ -89,25 +93,6 @@ func ofProgram(name string, args []string) []Act {
 		run.gist += " " + named[0]
 	}
 	return []Act{run}
-}
-
-// sedFiles returns the operands that are not scripts.
-func sedFiles(args []string) []string {
-	var files []string
-	scripted := false
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case isFlag(arg) && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "e"):
-			scripted = true
-			i++
-		case isFlag(arg) || arg == "":
-		case !scripted:
-			scripted = true
-		default:
-			files = append(files, arg)
-		}
-	}
-	return files
 }
 
 func onFiles(kind session.Action, files []string) []Act {

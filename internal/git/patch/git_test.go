@@ -93,9 +93,8 @@ func TestPatchesAgreeWithGit(t *testing.T) {
 			testenv.Git(t, dir, "apply", "--allow-empty", scratch)
 			commits = append(commits, testenv.Commit(t, dir, nil))
 		}
-		got, err := repo.Changes(commits[0], commits[1])
-		same("git apply of our patch", got, err)
-		got, err = patch.Apply(ours, from.read)
+		same("git apply of our patch", changesBetween(committed(t, repo, commits[0]), committed(t, repo, commits[1])), nil)
+		got, err := patch.Apply(ours, from.read)
 		same("our patch", got, err)
 
 		finds := rapid.SampledFrom([]string{"--no-renames", "-M", "-C"}).Draw(rt, "finds")
@@ -109,4 +108,17 @@ func TestPatchesAgreeWithGit(t *testing.T) {
 			rt.Fatalf("the order of the changes matters:\n%s", again)
 		}
 	})
+}
+
+// committed reads those of the test's paths that a commit holds.
+func committed(t *testing.T, repo *git.Repo, commit string) tree {
+	t.Helper()
+	files := tree{}
+	for _, path := range paths {
+		var err error
+		if files[path], err = repo.File(commit, path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return files
 }

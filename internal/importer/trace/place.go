@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
+	"replaybench/internal/disk"
 	"replaybench/internal/git"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
@@ -40,14 +41,14 @@ func placeOf(calls []toolcall.Call, dir string, h *history.History) place {
 	}
 	votes := map[string]int{p.root: 0}
 	for _, root := range h.Repo.WorkTrees() {
-		if within(p.root, root) {
+		if disk.Within(p.root, root) {
 			votes[root] = 1
 		}
 	}
 	for file, edited := range filesOf(calls) {
 		for root := path.Dir(file); root != "/" && root != "."; root = path.Dir(root) {
 			// Away from where the session ran, only edits tell of a second work tree.
-			if !edited && !within(p.root, root) {
+			if !edited && !disk.Within(p.root, root) {
 				continue
 			}
 			name, weight := file[len(root)+1:], 2
@@ -63,7 +64,7 @@ func placeOf(calls []toolcall.Call, dir string, h *history.History) place {
 	}
 	// A project that merely shares a README.md with ours must not take its place.
 	for root := range votes {
-		if within(p.root, root) {
+		if disk.Within(p.root, root) {
 			votes[root] *= 2
 		}
 	}
@@ -84,8 +85,6 @@ func filesOf(calls []toolcall.Call) map[string]bool {
 	}
 	return files
 }
-
-func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
 
 func locate(c toolcall.Call, name string) string {
 	return shell.Resolve(slashed(c.Home), slashed(name))
@@ -120,7 +119,7 @@ func (p place) steps(c toolcall.Call) (steps []Step) {
 			view := *c.View
 			view.Path = name
 			return []Step{{View: &view}}
-		} else if !within(locate(c, c.View.Path), p.root) {
+		} else if !disk.Within(locate(c, c.View.Path), p.root) {
 			return []Step{{Outside: locate(c, c.View.Path)}}
 		} else if patch.CheckPath(name) == nil {
 			return []Step{{Ignored: name}}
@@ -144,7 +143,7 @@ func (p place) edits(c toolcall.Call) (steps []Step) {
 		steps = append(steps, Step{Edit: &edits[i]})
 	}
 	for _, name := range elsewhere {
-		if absolute := locate(c, name); !within(absolute, p.root) && !scratch.MatchString(absolute) {
+		if absolute := locate(c, name); !disk.Within(absolute, p.root) && !scratch.MatchString(absolute) {
 			steps = append(steps, Step{Foreign: absolute})
 		}
 	}
@@ -171,7 +170,7 @@ func (p place) command(c shell.Command, succeeded bool) (steps []Step) {
 		w.Perhaps = w.Perhaps || strings.HasPrefix(w.Path.Text, "**") && (c.Output != nil || c.Program() != "sed" && c.Program() != "perl")
 		if w.Path.Text = name; ok {
 			step := Step{Write: &w}
-			if from := cmp.Or(shell.Resolve(c.Dir, w.CopyOf), w.CopyOf); w.CopyOf != "" && succeeded && !within(from, p.root) && !scratch.MatchString(from) {
+			if from := cmp.Or(shell.Resolve(c.Dir, w.CopyOf), w.CopyOf); w.CopyOf != "" && succeeded && !disk.Within(from, p.root) && !scratch.MatchString(from) {
 				step.Outside = from
 			}
 			steps = append(steps, step)
@@ -187,5 +186,5 @@ func (p place) command(c shell.Command, succeeded bool) (steps []Step) {
 // elsewhere reports whether git was told to work in another repository.
 func (p place) elsewhere(git shell.Command) bool {
 	args := git.Texts()
-	return len(args) > 2 && args[1] == "-C" && !within(shell.Resolve(path.Join(p.root, git.Dir), args[2]), p.root)
+	return len(args) > 2 && args[1] == "-C" && !disk.Within(shell.Resolve(path.Join(p.root, git.Dir), args[2]), p.root)
 }

@@ -4,6 +4,8 @@ package words
 import (
 	"fmt"
 	"strings"
+
+	"github.com/hbollon/go-edlib"
 )
 
 // Count returns a number with its noun: "1 case", "2 cases".
@@ -30,7 +32,7 @@ func Suggest(word string, known []string) string {
 		if len(word) > len(candidate)+bestDistance {
 			continue
 		}
-		distance := typos(strings.ToLower(word), strings.ToLower(candidate))
+		distance := edlib.OSADamerauLevenshteinDistance(strings.ToLower(word), strings.ToLower(candidate))
 		if distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
@@ -39,27 +41,6 @@ func Suggest(word string, known []string) string {
 		return fmt.Sprintf("did you mean %q?", best)
 	}
 	return "use one of " + strings.Join(known, ", ")
-}
-
-// typos counts the letters added, dropped, changed or swapped between two words.
-func typos(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				d[i][j] = 1 + d[i-2][j-2]
-			default:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }
 
 // Line returns text as one line of at most limit characters.

@@ -8,29 +8,38 @@ import (
 // InPlace matches the flag with which sed or perl rewrites its files.
 var InPlace = regexp.MustCompile(`^(?:-[0-9Eprn]*i|--in-place)`)
 
-// sedWrites returns what sed changes in place. The outcome is known for plain
-// substitutions, on which GNU's sed and BSD's agree.
-func sedWrites(args []Word) []Write {
-	var scripts, files []Word
-	edits, extended, known := false, false, true
+var scriptFlag = regexp.MustCompile(`^-[^-.]*e$`)
+
+// ScriptsAndFiles tells the operands of sed or perl apart.
+func ScriptsAndFiles(args []Word) (scripts, files []Word) {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i].Text; {
-		case arg == "-e" && i+1 < len(args):
+		case scriptFlag.MatchString(arg) && i+1 < len(args):
 			i++
 			scripts = append(scripts, args[i])
-		case strings.HasPrefix(arg, "-"):
-			flags, _, _ := strings.Cut(arg, "i")
-			edits, extended = edits || InPlace.MatchString(arg), extended || strings.ContainsAny(flags, "Er")
-			known = known && strings.Trim(flags, "-Er") == ""
-		case arg != "":
+		case arg != "" && arg[0] != '-':
 			files = append(files, args[i])
 		}
 	}
-	if !edits || len(files) == 0 {
-		return nil
+	if len(scripts) == 0 && len(files) > 0 {
+		return files[:1], files[1:]
 	}
-	if len(scripts) == 0 {
-		scripts, files = files[:1], files[1:]
+	return scripts, files
+}
+
+// sedWrites returns what sed changes in place. The outcome is known for plain
+// substitutions, on which GNU's sed and BSD's agree.
+func sedWrites(args []Word) []Write {
+	scripts, files := ScriptsAndFiles(args)
+	edits, extended, known := false, false, true
+	for _, arg := range args {
+		if flags, _, _ := strings.Cut(arg.Text, "i"); strings.HasPrefix(arg.Text, "-") && arg.Text != "-e" {
+			edits, extended = edits || InPlace.MatchString(arg.Text), extended || strings.ContainsAny(flags, "Er")
+			known = known && strings.Trim(flags, "-Er") == ""
+		}
+	}
+	if !edits {
+		return nil
 	}
 	var steps []func(string) string
 	for _, script := range scripts {

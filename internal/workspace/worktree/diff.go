@@ -39,7 +39,7 @@ func (t *Tree) Diff(keep, matters func(path string) bool) ([]byte, error) {
 		return nil, ErrClosed
 	}
 	now := map[string]*patch.File{}
-	err := withDisk(t.Dir(), func(d *disk) error {
+	err := withFiles(t.Dir(), func(d *treeFiles) error {
 		c := &census{Tree: t, disk: d, keep: keep, changed: map[string]stamp{}, present: make(map[string]bool, len(t.pooledTree.origin.files))}
 		if err := c.take(); err != nil {
 			return err
@@ -105,7 +105,7 @@ func (o *origin) outside(path string) bool {
 // A census finds the files that differ from what the trial was given.
 type census struct {
 	*Tree
-	disk    *disk
+	disk    *treeFiles
 	keep    func(path string) bool
 	changed map[string]stamp
 	present map[string]bool // files and submodules that count
@@ -118,7 +118,7 @@ func (c *census) take() error {
 	for path := range c.placed {
 		addFoldersAbove(placedFolders, path)
 	}
-	err := s.walk(c.disk, func(path string, st stamp) (bool, error) {
+	err := c.disk.walk(func(path string, st stamp) (bool, error) {
 		it, placed := c.placed[path]
 		if !placed {
 			it = o.files[path]
@@ -142,7 +142,7 @@ func (c *census) take() error {
 
 // unchanged reports whether git would see no change in a file since the trial
 // got the tree.
-func (s *pooledTree) unchanged(d *disk, path string, st stamp) bool {
+func (s *pooledTree) unchanged(d *treeFiles, path string, st stamp) bool {
 	return s.untouched(d, path, st) || st.size == s.stamps[path].size && d.holds(path, st, s.layout[path])
 }
 

@@ -22,7 +22,7 @@ type batch struct {
 
 // fill writes what sweep left missing, but for the index. Each file gets the
 // present time: an older one could make a stale build look up to date.
-func (s *pooledTree) fill(ctx context.Context, d *disk) error {
+func (s *pooledTree) fill(ctx context.Context, d *treeFiles) error {
 	batches, err := s.makeFolders(d)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (s *pooledTree) fill(ctx context.Context, d *disk) error {
 
 // makeFolders creates the missing folders, and sorts the missing files into batches.
 // A file goes with the pack that holds its content, which is then read only once.
-func (s *pooledTree) makeFolders(d *disk) (batches []*batch, err error) {
+func (s *pooledTree) makeFolders(d *treeFiles) (batches []*batch, err error) {
 	packs := s.origin.packs
 	var missing []string
 	for path := range s.layout {
@@ -82,7 +82,7 @@ func (s *pooledTree) makeFolders(d *disk) (batches []*batch, err error) {
 	return batches, nil
 }
 
-func (s *pooledTree) write(ctx context.Context, d *disk, b *batch) error {
+func (s *pooledTree) write(ctx context.Context, d *treeFiles, b *batch) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

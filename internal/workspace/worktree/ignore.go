@@ -25,7 +25,7 @@ func ignoreText(f *patch.File) []byte {
 
 func plain(mode patch.Mode) bool { return mode == patch.Regular || mode == patch.Executable }
 
-func (d *disk) ignoreFile(path string) ([]byte, error) {
+func (d *treeFiles) ignoreFile(path string) ([]byte, error) {
 	if st, err := d.stamp(path); err == nil && plain(st.gitMode()) && st.size <= maxIgnoreBytes {
 		return d.read(path, st)
 	}

@@ -15,7 +15,7 @@ const indexPath = ".git/index"
 
 // writeIndex writes an index of the starting files, unless setup has made its own.
 // It holds their stamps, which spare git from reading them.
-func (s *pooledTree) writeIndex(d *disk) error {
+func (s *pooledTree) writeIndex(d *treeFiles) error {
 	if s.layout[indexPath].bySetup {
 		return nil
 	}

@@ -43,7 +43,7 @@ func NewPool(root string, size int) (*Pool, error) {
 	p := &Pool{folder: folder, permits: make(chan struct{}, size), closing: make(chan struct{})}
 	p.close = sync.OnceValue(func() error {
 		close(p.closing)
-		return errors.Join(removeEach(p.Dir()), folder.Close())
+		return errors.Join(removeAll(p.Dir()), folder.Close())
 	})
 	return p, nil
 }

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"maps"
 	"os"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -14,13 +13,12 @@ type pooledTree struct {
 	folder     string
 	folderPerm uint32 // what the umask leaves of 0755
 
-	origin   *origin
-	setup    string                   // the id of the setup that has succeeded here, or ""
-	layout   map[string]item          // the origin's, plus what setup did; replaced, never changed
-	saved    map[plumbing.Hash][]byte // copies of some of setup's files
-	stamps   map[string]stamp         // of everything in layout that is on disk
-	listings map[string]listing       // of folders, by path
-	fenced   int64
+	origin *origin
+	setup  string                   // the id of the setup that has succeeded here, or ""
+	layout map[string]item          // the origin's, plus what setup did; replaced, never changed
+	saved  map[plumbing.Hash][]byte // copies of some of setup's files
+	stamps map[string]stamp         // of everything in layout that is on disk
+	fenced int64
 }
 
 func newPooledTree(pool string) (*pooledTree, error) {
@@ -28,7 +26,7 @@ func newPooledTree(pool string) (*pooledTree, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &pooledTree{folder: folder, listings: map[string]listing{}}
+	s := &pooledTree{folder: folder}
 	if err := os.Mkdir(s.treeDir(), 0o755); err != nil {
 		return nil, err
 	}
@@ -43,7 +41,7 @@ func (s *pooledTree) reset(ctx context.Context, o *origin, setup string) error {
 	previous := s.origin
 	keep := previous != nil && previous.commit == o.commit && s.setup == setup
 	s.origin = o
-	err := withDisk(s.treeDir(), func(d *disk) error {
+	err := withFiles(s.treeDir(), func(d *treeFiles) error {
 		if keep {
 			if err := s.sweep(d, s.layout); err != nil {
 				return err
@@ -77,14 +75,14 @@ func (s *pooledTree) reset(ctx context.Context, o *origin, setup string) error {
 
 // sweep removes all that is not both untouched and part of layout, which
 // becomes the tree's.
-func (s *pooledTree) sweep(d *disk, layout map[string]item) error {
+func (s *pooledTree) sweep(d *treeFiles, layout map[string]item) error {
 	kept := make(map[string]stamp, len(layout))
 	top, err := d.stamp(".")
 	if err != nil {
 		return err
 	}
 	s.wantPerm(d, ".", top.perm(), layout["."])
-	err = s.walk(d, func(path string, st stamp) (bool, error) {
+	err = d.walk(func(path string, st stamp) (bool, error) {
 		switch want := layout[path]; {
 		case st.folder() && want.folder():
 			kept[path] = stamp{}
@@ -97,7 +95,6 @@ func (s *pooledTree) sweep(d *disk, layout map[string]item) error {
 			return false, d.remove(path)
 		}
 	})
-	maps.DeleteFunc(s.listings, func(path string, _ listing) bool { return !layout[path].folder() })
 	s.layout, s.stamps = layout, kept
 	return err
 }
@@ -121,7 +118,7 @@ func (s *pooledTree) canWrite(it item) bool {
 }
 
 // wantPerm arranges for a folder to end up with the permissions of its item.
-func (s *pooledTree) wantPerm(d *disk, path string, now uint32, it item) {
+func (s *pooledTree) wantPerm(d *treeFiles, path string, now uint32, it item) {
 	perm := s.folderPerm
 	if it.bySetup {
 		perm = it.perm

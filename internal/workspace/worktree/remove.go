@@ -3,7 +3,6 @@ package worktree
 import (
 	"errors"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -30,26 +29,10 @@ func removeAt(parent int, name string) error {
 
 // emptyFolder leaves an empty folder at dir, whatever was there.
 func emptyFolder(dir string) error {
-	return withDisk(dir, func(d *disk) error {
+	return withFiles(dir, func(d *treeFiles) error {
 		clear(d.perms)
 		return removeEntries(d.top, ".")
 	})
-}
-
-// removeEach removes a folder's entries side by side, since freeing blocks waits
-// on the disk, and then the folder.
-func removeEach(path string) error {
-	const atOnce = 32
-	// Whatever fails here fails again below, and is reported there.
-	_ = withNames(unix.AT_FDCWD, path, func(dir int, names []string) error {
-		var removals errgroup.Group
-		removals.SetLimit(atOnce)
-		for _, name := range names {
-			removals.Go(func() error { return removeAt(dir, name) })
-		}
-		return removals.Wait()
-	})
-	return removeAll(path)
 }
 
 // removeEntries empties a folder.

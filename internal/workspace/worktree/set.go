@@ -30,7 +30,7 @@ type overwrite struct {
 	match        func(string) bool
 	spareIgnored bool
 
-	disk    *disk
+	disk    *treeFiles
 	changes map[string]*patch.File // the new side of the diff
 	missing map[string]item        // what belongs and has not been found
 	folders map[string]item        // above what belongs, or was placed before
@@ -52,7 +52,7 @@ func (t *Tree) overwrite(w *overwrite, diff []byte) error {
 		}
 	}
 	w.plan()
-	err = withDisk(t.Dir(), func(d *disk) error {
+	err = withFiles(t.Dir(), func(d *treeFiles) error {
 		w.disk = d
 		if err := w.survey(); err != nil {
 			return err
@@ -125,7 +125,7 @@ func (w *overwrite) ignoreFile(path string) ([]byte, error) {
 func (w *overwrite) survey() error {
 	s, o := w.pooledTree, w.pooledTree.origin
 	ignore := gitignore.New(o.ignoreFile, w.ignoreFile)
-	err := s.walk(w.disk, func(path string, st stamp) (bool, error) {
+	err := w.disk.walk(func(path string, st stamp) (bool, error) {
 		it, belongs := w.missing[path]
 		_, inDiff := w.changes[path]
 		_, placed := w.placed[path]

@@ -10,6 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sys/unix"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/git"
 	"replaybench/internal/git/gitignore"
 )
@@ -37,7 +38,7 @@ const savedBytes = 8 << 20
 // age moves the starting files' times out of the present second, ahead of setup.
 // Python takes what setup compiled for current while a source keeps its size and
 // second, as a quick edit would let it. Nothing built is there yet to look newer.
-func (s *pooledTree) age(d *disk) error {
+func (s *pooledTree) age(d *treeFiles) error {
 	const step = 2 * time.Second
 	recent := time.Now().Add(-step).UnixNano()
 	for path, it := range s.origin.files {
@@ -68,7 +69,7 @@ func (s *pooledTree) runSetup(ctx context.Context, setup Setup, t *Tree) error {
 	}
 	t.placed = nil
 	after := &pooledTree{origin: s.origin, layout: map[string]item{}, stamps: map[string]stamp{}, saved: map[plumbing.Hash][]byte{}}
-	err := withDisk(s.treeDir(), func(d *disk) error { return s.recordSetup(d, after) })
+	err := withFiles(s.treeDir(), func(d *treeFiles) error { return s.recordSetup(d, after) })
 	if err == nil {
 		err = s.fenceAll(ctx)
 	}
@@ -80,7 +81,7 @@ func (s *pooledTree) runSetup(ctx context.Context, setup Setup, t *Tree) error {
 }
 
 // recordSetup describes in after what is on disk now.
-func (s *pooledTree) recordSetup(d *disk, after *pooledTree) error {
+func (s *pooledTree) recordSetup(d *treeFiles, after *pooledTree) error {
 	top, err := d.stamp(".")
 	if err != nil {
 		return err
@@ -89,7 +90,7 @@ func (s *pooledTree) recordSetup(d *disk, after *pooledTree) error {
 
 	ignore := gitignore.New(s.origin.ignoreFile, d.ignoreFile)
 	var visible []string // setup's files that Diff or git would see
-	err = s.walk(d, func(path string, st stamp) (bool, error) {
+	err = d.walk(func(path string, st stamp) (bool, error) {
 		it := s.layout[path]
 		switch {
 		case st.folder() && it.folder():
@@ -100,7 +101,7 @@ func (s *pooledTree) recordSetup(d *disk, after *pooledTree) error {
 		default:
 			tracked := it.mode != 0
 			it = item{mode: st.gitMode(), bySetup: true, perm: st.perm()}
-			if it.mode != 0 && (tracked || within(path, ".git") || !ignore.Ignores(path, false)) {
+			if it.mode != 0 && (tracked || disk.Within(path, ".git") || !ignore.Ignores(path, false)) {
 				visible = append(visible, path)
 			}
 		}
@@ -115,7 +116,7 @@ func (s *pooledTree) recordSetup(d *disk, after *pooledTree) error {
 
 // save notes the content of files, and keeps copies: of starting files first,
 // then from the smallest up.
-func (s *pooledTree) save(d *disk, paths []string) error {
+func (s *pooledTree) save(d *treeFiles, paths []string) error {
 	slices.SortFunc(paths, func(a, b string) int {
 		return cmp.Or(cmp.Compare(s.origin.files[b].mode, s.origin.files[a].mode), cmp.Compare(s.stamps[a].size, s.stamps[b].size))
 	})

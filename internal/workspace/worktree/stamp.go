@@ -76,7 +76,7 @@ func (s *pooledTree) fenceAll(ctx context.Context) error {
 
 // untouched reports whether a file is just as it was when the trial got the
 // tree. Where the stamp is too young to tell, the content decides.
-func (s *pooledTree) untouched(d *disk, path string, st stamp) bool {
+func (s *pooledTree) untouched(d *treeFiles, path string, st stamp) bool {
 	if st != s.stamps[path] {
 		return false
 	}
@@ -84,7 +84,7 @@ func (s *pooledTree) untouched(d *disk, path string, st stamp) bool {
 }
 
 // holds reports whether a file has the item's mode and content.
-func (d *disk) holds(path string, st stamp, it item) bool {
+func (d *treeFiles) holds(path string, st stamp, it item) bool {
 	if it.id.IsZero() || st.gitMode() != it.mode {
 		return false
 	}
@@ -92,13 +92,13 @@ func (d *disk) holds(path string, st stamp, it item) bool {
 	return err == nil && id == it.id
 }
 
-func (d *disk) blobID(path string, st stamp) (plumbing.Hash, error) {
+func (d *treeFiles) blobID(path string, st stamp) (plumbing.Hash, error) {
 	h := objectHash(plumbing.BlobObject, st.size)
 	err := d.copyTo(h, path, st)
 	return plumbing.Hash(h.Sum(nil)), err
 }
 
-func (d *disk) read(path string, st stamp) ([]byte, error) {
+func (d *treeFiles) read(path string, st stamp) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, st.size+bytes.MinRead))
 	err := d.copyTo(data, path, st)
 	return data.Bytes(), err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/git"
 	"replaybench/internal/git/patch"
 )
@@ -62,7 +63,7 @@ func newOrigin(from Start, key startKey) (*origin, error) {
 	}
 	for _, name := range from.Hide {
 		name = path.Clean(name)
-		if name == "." || path.IsAbs(name) || within(name, "..") {
+		if name == "." || path.IsAbs(name) || disk.Within(name, "..") {
 			return nil, fmt.Errorf("cannot hide %q: give a path below the top of the repository", name)
 		}
 		o.hide = append(o.hide, name)

@@ -19,19 +19,19 @@ const (
 	ownerAll    = 0o700
 )
 
-// A disk reaches the files of one tree by slash-separated path, "." for its top.
+// treeFiles reaches the files of one tree by slash-separated path, "." for its top.
 // It opens one folder at a time and never follows a symlink, so no trial can
 // steer it outside. os.Root would follow links within the tree, into .git too.
-type disk struct {
+type treeFiles struct {
 	top int
 	// perms holds the permissions that folders get when the work is done. Until
 	// then their owner may do anything.
 	perms map[string]uint32
 }
 
-// withDisk runs work on the folder dir, which is made anew if it is gone.
-func withDisk(dir string, work func(*disk) error) error {
-	d := &disk{perms: map[string]uint32{}}
+// withFiles runs work on the folder dir, which is made anew if it is gone.
+func withFiles(dir string, work func(*treeFiles) error) error {
+	d := &treeFiles{perms: map[string]uint32{}}
 	st, err := stampAt(unix.AT_FDCWD, dir)
 	if err == nil && st.folder() {
 		err = d.unlock(unix.AT_FDCWD, dir, ".", st)
@@ -55,7 +55,7 @@ func pathError(op, path string, err error) error {
 	return &fs.PathError{Op: op, Path: path, Err: err}
 }
 
-func (d *disk) unlock(parent int, name, path string, st stamp) error {
+func (d *treeFiles) unlock(parent int, name, path string, st stamp) error {
 	if st.perm()&ownerAll == ownerAll {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (d *disk) unlock(parent int, name, path string, st stamp) error {
 	return unix.Fchmodat(parent, name, st.perm()|ownerAll, 0)
 }
 
-func (d *disk) settlePerms() error {
+func (d *treeFiles) settlePerms() error {
 	top, changeTop := d.perms["."]
 	delete(d.perms, ".")
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(d.perms))) {
@@ -83,7 +83,7 @@ func (d *disk) settlePerms() error {
 }
 
 // at calls do with the open folder that holds path.
-func (d *disk) at(op, path string, do func(parent int, name string) error) error {
+func (d *treeFiles) at(op, path string, do func(parent int, name string) error) error {
 	return pathError(op, path, descend(d.top, path, do))
 }
 
@@ -100,7 +100,7 @@ func descend(parent int, path string, do func(int, string) error) error {
 	return descend(fd, rest, do)
 }
 
-func (d *disk) stamp(path string) (st stamp, err error) {
+func (d *treeFiles) stamp(path string) (st stamp, err error) {
 	err = d.at("stat", path, func(parent int, name string) (err error) {
 		st, err = stampAt(parent, name)
 		return err
@@ -110,7 +110,7 @@ func (d *disk) stamp(path string) (st stamp, err error) {
 
 // copyTo sends w the content of a plain file or the target of a symlink, as
 // far as st gives its size.
-func (d *disk) copyTo(w io.Writer, path string, st stamp) error {
+func (d *treeFiles) copyTo(w io.Writer, path string, st stamp) error {
 	return d.at("read", path, func(parent int, name string) error {
 		if st.gitMode() == patch.Symlink {
 			target := make([]byte, st.size+1)

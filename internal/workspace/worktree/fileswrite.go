@@ -4,16 +4,16 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/git/patch"
 )
 
 // create writes a file or symlink where there is none.
-func (d *disk) create(path string, it item, data []byte) (st stamp, err error) {
+func (d *treeFiles) create(path string, it item, data []byte) (st stamp, err error) {
 	err = d.at("create", path, func(parent int, name string) (err error) {
 		if it.mode == patch.Symlink {
 			err = unix.Symlinkat(string(data), parent, name)
@@ -47,12 +47,12 @@ func writeFile(parent int, name string, it item, data []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-func (d *disk) mkdir(path string) error {
+func (d *treeFiles) mkdir(path string) error {
 	return d.at("mkdir", path, func(parent int, name string) error { return unix.Mkdirat(parent, name, 0o755) })
 }
 
 // ensureFolder makes path and those above it folders, in place of whatever else is there.
-func (d *disk) ensureFolder(path string) error {
+func (d *treeFiles) ensureFolder(path string) error {
 	if st, err := d.stamp(path); path == "." || err == nil && st.folder() {
 		return nil
 	}
@@ -66,21 +66,16 @@ func (d *disk) ensureFolder(path string) error {
 }
 
 // remove deletes whatever is at path, if anything.
-func (d *disk) remove(path string) error {
-	maps.DeleteFunc(d.perms, func(dir string, _ uint32) bool { return within(dir, path) })
+func (d *treeFiles) remove(path string) error {
+	maps.DeleteFunc(d.perms, func(dir string, _ uint32) bool { return disk.Within(dir, path) })
 	return d.at("remove", path, removeAt)
 }
 
 // removeIfEmpty reports whether path was an empty folder, and is now gone.
-func (d *disk) removeIfEmpty(path string) bool {
+func (d *treeFiles) removeIfEmpty(path string) bool {
 	err := d.at("remove", path, func(parent int, name string) error { return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR) })
 	if err == nil {
 		delete(d.perms, path)
 	}
 	return err == nil
-}
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
 }
