@@ -71,3 +71,43 @@ func TestAParallelRunIsGradedAgainWithoutBeingPaidForAgain(t *testing.T) {
 		t.Errorf("the stored baseline under a new rule: %+v", baseline)
 	}
 }
+
+// acpAgent speaks as much of the Agent Client Protocol as one tool call takes.
+const acpAgent = `while IFS= read -r line; do
+	id=${line#*'"id":'}
+	case $line in
+	*'"initialize"'*) result='{"protocolVersion":1}' ;;
+	*'"session/new"'*) result='{"sessionId":"s"}' ;;
+	*'"session/prompt"'*)
+		touch done
+		echo '{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"tool_call","toolCallId":"1","title":"touch done","kind":"execute","status":"completed"}}}'
+		result='{"stopReason":"end_turn"}' ;;
+	*) continue ;;
+	esac
+	echo '{"jsonrpc":"2.0","id":'"${id%%,*}"',"result":'"$result}"
+done`
+
+func TestACPAgentsRunSideBySide(t *testing.T) {
+	sandboxtest.Scrub(t)
+	dir, base := testenv.Repo(t, map[string]string{"agent.sh": acpAgent})
+	testenv.Write(t, dir, map[string]string{
+		"fixtures/c/fixture.yaml": "base: " + base + "\nprompts: [Start., Finish.]\nchecks: [test -f done]\n",
+		"core.yaml":               "fixtures: [fixtures/*]\nnetwork: true\nmodels: [agent]\ncandidates:\n  agent: {engine: acp, command: [sh, agent.sh]}\n",
+	})
+	all, err := suites.Load(filepath.Join(dir, "core.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := runner.Run(t.Context(), all, runner.Options{Out: filepath.Join(dir, "out"), Jobs: 8, Trials: 8, Sandbox: "off"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if run.Verdict != record.Passed || len(run.Trials) != 8 {
+		t.Fatalf("got %s from %+v", run.Verdict, run.Trials)
+	}
+	for _, trial := range run.Trials {
+		if comparison, err := run.Comparison(trial); err != nil || comparison.Turns[1].Replay.Calls != 1 {
+			t.Errorf("%s lacks its second turn's call: %+v, %v", trial.Dir, comparison, err)
+		}
+	}
+}
