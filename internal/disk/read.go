@@ -67,7 +67,7 @@ func UTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOver
 // Decode is UTF8 for text that is already read. Text in another encoding is an
 // error that names the first bad line.
 func Decode(data []byte) ([]byte, error) {
-	text, err := io.ReadAll(UTF8(bytes.NewReader(data)))
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	number := 0
 	for line := range bytes.Lines(text) {
 		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {

@@ -34,7 +34,7 @@ func TestASecretInOnePlaceOfASessionIsMaskedInAll(t *testing.T) {
 	}}
 	masked := new(Secrets).LearnSession(s).Session(s)
 	all, _ := json.Marshal(masked)
-	if got, want := string(masked.Events[0].Args), `{"z":[1,"use [redacted]"],"password":"[redacted]"}`; got != want || strings.Contains(string(all), password) {
+	if got, want := string(masked.Events[0].Args), `{"z": [1, "use [redacted]"], "password": "[redacted]"}`; got != want || strings.Contains(string(all), password) {
 		t.Errorf("got %s in %s", got, all)
 	}
 	if string(masked.Events[1].Raw) != string(s.Events[1].Raw) || child.Events[0].Edits[0].New != password {
@@ -65,5 +65,14 @@ func TestAMaskedDiffKeepsItsShape(t *testing.T) {
 	}
 	if !entries[1].IsBinary || entries[1].BinaryFragment != nil || entries[2].TextFragments[0].NewLines != 4 {
 		t.Errorf("got:\n%s", masked)
+	}
+}
+
+func TestJSONKeepsAllButTheChangedStrings(t *testing.T) {
+	const raw = ` { "x" : [1.50, {"a\"": "x", "x": null}, [ "x" ]], "é": "\u0078" } `
+	got := Visitor(func(key, text string) string { return strings.Replace(text, "x", "<"+key+">", 1) }).JSON([]byte(raw))
+	const want = ` { "\u003c\u003e" : [1.50, {"a\"": "\u003ca\"\u003e", "\u003c\u003e": null}, [ "\u003cx\u003e" ]], "é": "\u003cé\u003e" } `
+	if string(got) != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

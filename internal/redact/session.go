@@ -152,38 +152,28 @@ func (visit Visitor) edit(e *session.Edit) {
 	}
 }
 
-// JSON puts the strings of a JSON value through visit. If none changes, the value
-// keeps its spelling.
+// JSON puts the strings of a JSON value through visit. All else keeps its spelling.
 func (visit Visitor) JSON(raw json.RawMessage) json.RawMessage {
-	if value, changed := visit.value("", gjson.ParseBytes(raw)); changed {
-		return json.RawMessage(value)
-	}
-	return raw
-}
-
-func (visit Visitor) value(key string, v gjson.Result) (raw string, changed bool) {
-	if v.Type == gjson.String {
-		if text := visit(key, v.Str); text != v.Str {
-			return string(gjson.AppendJSONString(nil, text)), true
+	var out []byte
+	copied := 0
+	var walk func(key string, v gjson.Result)
+	walk = func(key string, v gjson.Result) {
+		if v.Type == gjson.String {
+			if text := visit(key, v.Str); text != v.Str {
+				out, copied = gjson.AppendJSONString(append(out, raw[copied:v.Index]...), text), v.Index+len(v.Raw)
+			}
+		} else if v.Type == gjson.JSON {
+			for name, member := range v.ForEach {
+				if v.IsObject() {
+					key = name.Str
+					walk("", name)
+				}
+				walk(key, member)
+			}
 		}
 	}
-	if v.Type != gjson.JSON {
-		return v.Raw, false
+	if walk("", gjson.ParseBytes(raw)); out == nil {
+		return raw
 	}
-	var parts []string
-	for name, member := range v.ForEach {
-		label, renamed := "", false
-		if v.IsObject() {
-			key = name.Str
-			label, renamed = visit.value("", name)
-			label += ":"
-		}
-		part, differs := visit.value(key, member)
-		parts, changed = append(parts, label, part, ","), changed || renamed || differs
-	}
-	if !changed {
-		return v.Raw, false
-	}
-	whole := strings.TrimSpace(v.Raw)
-	return whole[:1] + strings.Join(parts[:len(parts)-1], "") + whole[len(whole)-1:], true
+	return append(out, raw[copied:]...)
 }

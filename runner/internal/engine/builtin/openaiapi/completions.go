@@ -9,9 +9,11 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/shared"
 	"github.com/tidwall/gjson"
 
@@ -23,6 +25,8 @@ import (
 type completionsAPI struct {
 	service openai.ChatCompletionService
 	model   suites.Model
+	// tools holds each tool's JSON by name, since encoding them is most of a short request.
+	tools sync.Map
 }
 
 // NewCompletions returns the Chat Completions API for one model.
@@ -69,10 +73,22 @@ func (a *completionsAPI) Open(system string, tools []chat.Tool) chat.Conversatio
 		params.MaxCompletionTokens = openai.Int(int64(a.model.MaxTokens))
 	}
 	for _, t := range tools {
-		function := shared.FunctionDefinitionParam{Name: t.Name, Description: openai.String(t.Description), Parameters: t.Schema()}
-		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(function))
+		params.Tools = append(params.Tools, a.tool(t))
 	}
 	return &completionsConversation{&a.service, params}
+}
+
+func (a *completionsAPI) tool(t chat.Tool) openai.ChatCompletionToolUnionParam {
+	encoded, known := a.tools.Load(t.Name)
+	if !known {
+		tool := openai.ChatCompletionFunctionTool(shared.FunctionDefinitionParam{Name: t.Name, Description: openai.String(t.Description), Parameters: t.Schema()})
+		data, err := json.Marshal(tool)
+		if err != nil {
+			return tool // The request will say what is wrong.
+		}
+		encoded, _ = a.tools.LoadOrStore(t.Name, json.RawMessage(data))
+	}
+	return param.Override[openai.ChatCompletionToolUnionParam](encoded)
 }
 
 func (c *completionsConversation) Next(ctx context.Context, in chat.Input) (chat.Reply, error) {
