@@ -1,11 +1,11 @@
 package report
 
 import (
-	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"replaybench/fixtures"
 	"replaybench/internal/text/clip"
@@ -14,12 +14,11 @@ import (
 
 const longestCheckOutput = 16 << 10
 
-// A trialReader turns the files of trials into parts, and does what they have in
-// common once. It is safe for concurrent use.
+// A trialReader turns the files of trials into parts, and reads each recording
+// once. It is safe for concurrent use.
 type trialReader struct {
-	run            *record.Run
-	originals      memo[caseKey, *original]
-	diffs, outputs memo[[sha256.Size]byte, part]
+	run       *record.Run
+	originals sync.Map
 }
 
 // An original is a case's recording, or the reason that there is none.
@@ -43,7 +42,7 @@ func (r *trialReader) read(t record.Trial, shown *pageTrial) (offers []offer) {
 			continue
 		}
 		if output, err := r.run.ReadFile(t, check.Output); !failed("Cannot read a check's output", err) {
-			offers = append(offers, offer{r.checkOutput(output), &shown.Checks[i].Output})
+			offers = append(offers, offer{outputPart(output), &shown.Checks[i].Output})
 		}
 	}
 	o := r.original(t)
@@ -54,7 +53,7 @@ func (r *trialReader) read(t record.Trial, shown *pageTrial) (offers []offer) {
 	if failed("Cannot read the replay", err) || len(replay) == 0 {
 		return offers
 	}
-	offers = append(offers, offer{r.diff(replay[len(replay)-1].After.Diff), &shown.ReplayDiff})
+	offers = append(offers, offer{newPart(newPageDiff(replay[len(replay)-1].After.Diff)), &shown.ReplayDiff})
 	if o.err != nil {
 		return offers
 	}
@@ -75,27 +74,22 @@ func (r *trialReader) problem(what string, err error) string {
 }
 
 func (r *trialReader) original(t record.Trial) *original {
-	return r.originals.get(caseKey{t.Suite, t.Case}, func() *original {
+	once, _ := r.originals.LoadOrStore(caseKey{t.Suite, t.Case}, sync.OnceValue(func() *original {
 		f, err := r.run.Original(t.Suite, t.Case)
 		if err != nil {
 			return &original{err: err}
 		}
 		o := &original{turns: f.Recording()}
 		if f.Final.Known() {
-			o.diff = r.diff(f.Final.Diff)
+			o.diff = newPart(newPageDiff(f.Final.Diff))
 		}
 		return o
-	})
+	}))
+	return once.(func() *original)()
 }
 
-func (r *trialReader) diff(diff []byte) part {
-	return r.diffs.get(sha256.Sum256(diff), func() part { return newPart(newPageDiff(diff)) })
-}
-
-func (r *trialReader) checkOutput(output []byte) part {
-	return r.outputs.get(sha256.Sum256(output), func() part {
-		ends := clip.NewBuffer(longestCheckOutput)
-		_, _ = ends.Write([]byte(clean(string(output))))
-		return newPart(ends.String())
-	})
+func outputPart(output []byte) part {
+	ends := clip.NewBuffer(longestCheckOutput)
+	_, _ = ends.Write([]byte(clean(string(output))))
+	return newPart(ends.String())
 }

@@ -130,5 +130,5 @@ func (st *storedTrials) copyInto(out *store) error {
 		}
 		return out.adopt(t, e)
 	})
-	return errors.Join(err, out.Sync())
+	return err
 }

@@ -145,7 +145,7 @@ func writeMerged(run *record.Run, parts []*record.Run) (err error) {
 		run.Verdict = worse(run.Verdict, record.Inconclusive)
 		run.Notes = append([]string{"missing shard " + words.List(missing, 20) + "; run it and merge again"}, run.Notes...)
 	}
-	return errors.Join(out.Sync(), out.Save(run))
+	return out.Save(run)
 }
 
 func missingShards(parts []*record.Run) (missing []string) {

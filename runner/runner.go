@@ -154,7 +154,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	return run, o.Finish(run)
 }
 
-// save makes an ended trial durable.
+// save masks an ended trial and appends it to the journal.
 func save(ctx context.Context, out *journal.Folder, a attempt, secrets *redact.Secrets, r trial.Result) played {
 	switch interrupted := r.Err != nil && ctx.Err() != nil; {
 	case errors.Is(r.Err, trial.ErrUngraded):
@@ -168,9 +168,7 @@ func save(ctx context.Context, out *journal.Folder, a attempt, secrets *redact.S
 	maskTrial(secrets, &r.Trial, r.Files)
 	p := a.ended(r.Trial, r.Err)
 	saved, err := out.Append(*p.trial, r.Files)
-	if saved {
-		err = cmp.Or(out.Sync(), err)
-	} else {
+	if !saved {
 		p.trial = nil
 	}
 	if err != nil {

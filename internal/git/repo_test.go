@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -99,12 +98,12 @@ func TestConcurrentReadsNeedNoGit(t *testing.T) {
 	var readers sync.WaitGroup
 	for range 8 {
 		readers.Go(func() {
-			entries, err := repo.Files("HEAD")
-			byPath := func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) }
-			if err != nil || len(entries) != len(content) || !slices.IsSortedFunc(entries, byPath) {
-				t.Errorf("listed %d files, %v", len(entries), err)
+			snapshot, err := repo.Snapshot("HEAD")
+			if err != nil || len(snapshot.Files) != len(content) {
+				t.Errorf("listed %v, %v", snapshot, err)
+				return
 			}
-			for _, e := range entries {
+			for _, e := range snapshot.Files {
 				if f, err := repo.File("main", e.Path); err != nil || string(f.Data) != content[e.Path] {
 					t.Errorf("%q: got %v, %v", e.Path, f, err)
 				}

@@ -3,9 +3,7 @@ package git
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -64,16 +62,6 @@ func (r *Repo) Snapshot(commit string) (*Snapshot, error) {
 		level = below
 	}
 	return s, nil
-}
-
-// Files lists a commit's files in path order.
-func (r *Repo) Files(commit string) ([]Entry, error) {
-	s, err := r.Snapshot(commit)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(s.Files, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	return s.Files, nil
 }
 
 // idsOf returns the objects that entries stand for. Those of submodules are in

@@ -44,11 +44,11 @@ func importUntried(t *testing.T, h *history.History, path string, perSession int
 
 func TestMeasureYield(t *testing.T) {
 	h, dir := publicClone(t), t.TempDir()
-	stored, err := h.Repo.Files(publishedBranch)
+	stored, err := h.Repo.Snapshot(publishedBranch)
 	must(t, err)
 	// A session is stored again at each commit, and its longest copy is whole.
 	longest, changing := map[string]int{}, map[string]bool{}
-	for _, entry := range stored {
+	for _, entry := range stored.Files {
 		if filepath.Base(entry.Path) != "full.jsonl" {
 			continue
 		}

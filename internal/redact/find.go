@@ -31,23 +31,22 @@ func Find(text string) []Finding {
 	found := privateKeys(text)
 	for r, windows := range set.windows(text) {
 		for _, w := range windows {
-			if stretch, shortest := text[w.start:w.end], shortestToken[r.ID]; shortest == 0 || holdsToken(stretch, shortest) {
-				found = append(found, r.find(stretch, set.Allowlist)...)
-			}
+			found = append(found, r.find(text[w.start:w.end], set.Allowlist)...)
 		}
 	}
 	return distinct(found)
 }
 
-// shortestToken names the rules whose keywords stand on most lines of code. They
-// are spared the stretches that hold no token of this length.
-var shortestToken = map[string]int{genericRule: 10, "vault-service-token": 26}
+// tokenWithin names the rules whose keywords stand on most lines of code, and how
+// far behind a keyword their token starts at the latest. Other lines are spared them.
+var tokenWithin = map[string]int{genericRule: 40, "vault-service-token": 1}
 
-// holdsToken reports whether text has a long enough run of characters that could
-// be part of a key, and that are not all letters.
-func holdsToken(text string, shortest int) bool {
+// startsToken reports whether, within some bytes, text starts a run of ten characters
+// that could be part of a key, and that are not all letters.
+func startsToken(text string, within int) bool {
+	const shortest, longest = 10, 200
 	run, mixed := 0, false
-	for i := range len(text) {
+	for i := 0; i < len(text) && i-run < within && run < longest; i++ {
 		switch c := text[i]; {
 		case '0' <= c && c <= '9', c == '+', c == '/', c == '=':
 			run, mixed = run+1, true
@@ -80,6 +79,9 @@ func (set *ruleSet) windows(text string) map[*rule][]window {
 		start := max(0, at-behind)
 		start += strings.LastIndexByte(text[start:at], '\n') + 1
 		for _, r := range set.byKeyword[keyword] {
+			if within := tokenWithin[r.ID]; within > 0 && !startsToken(text[at+1:], within) {
+				continue
+			}
 			end := min(len(text), at+r.reach)
 			rest := text[end:min(len(text), end+longestToken)]
 			if line := strings.IndexByte(rest, '\n'); line >= 0 {

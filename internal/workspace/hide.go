@@ -30,12 +30,12 @@ func (w *Workspace) toHide(r Recipe) ([]string, error) {
 }
 
 func committedAnswers(repo *git.Repo, commit string) ([]string, error) {
-	entries, err := repo.Files(commit)
+	snapshot, err := repo.Snapshot(commit)
 	if err != nil {
 		return nil, err
 	}
 	var names, folders []string
-	for _, entry := range entries {
+	for _, entry := range snapshot.Files {
 		names = append(names, entry.Path)
 		if path.Base(entry.Path) != layout.Manifest || path.Dir(entry.Path) == "." {
 			continue

@@ -29,12 +29,12 @@ func itemOf(f *patch.File) item {
 	case f.Mode == patch.Submodule:
 		return item{mode: f.Mode, id: plumbing.NewHash(strings.TrimSpace(strings.TrimPrefix(string(f.Data), "Subproject commit")))}
 	default:
-		return item{mode: f.Mode, id: objectID(plumbing.BlobObject, f.Data)}
+		return item{mode: f.Mode, id: plumbing.ComputeHash(plumbing.BlobObject, f.Data)}
 	}
 }
 
 func (o *origin) add(kind plumbing.ObjectType, data []byte) plumbing.Hash {
-	id := objectID(kind, data)
+	id := plumbing.ComputeHash(kind, data)
 	o.objects[id] = git.Object{Type: kind, Data: data}
 	return id
 }

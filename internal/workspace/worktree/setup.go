@@ -128,7 +128,7 @@ func (s *pooledTree) save(d *treeFiles, paths []string) error {
 		fits := st.size <= room
 		if fits || path == indexPath {
 			data, err = d.read(path, st)
-			it.id = objectID(plumbing.BlobObject, data)
+			it.id = plumbing.ComputeHash(plumbing.BlobObject, data)
 		} else if st.size <= maxDiffBytes {
 			it.id, err = d.blobID(path, st)
 		}

@@ -3,9 +3,6 @@ package worktree
 import (
 	"bytes"
 	"context"
-	"crypto/sha1"
-	"fmt"
-	"hash"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -93,25 +90,13 @@ func (d *treeFiles) holds(path string, st stamp, it item) bool {
 }
 
 func (d *treeFiles) blobID(path string, st stamp) (plumbing.Hash, error) {
-	h := objectHash(plumbing.BlobObject, st.size)
+	h := plumbing.NewHasher(plumbing.BlobObject, st.size)
 	err := d.copyTo(h, path, st)
-	return plumbing.Hash(h.Sum(nil)), err
+	return h.Sum(), err
 }
 
 func (d *treeFiles) read(path string, st stamp) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, st.size+bytes.MinRead))
 	err := d.copyTo(data, path, st)
 	return data.Bytes(), err
-}
-
-func objectHash(kind plumbing.ObjectType, size int64) hash.Hash {
-	h := sha1.New()
-	fmt.Fprintf(h, "%s %d\x00", kind, size)
-	return h
-}
-
-func objectID(kind plumbing.ObjectType, data []byte) plumbing.Hash {
-	h := objectHash(kind, int64(len(data)))
-	h.Write(data)
-	return plumbing.Hash(h.Sum(nil))
 }

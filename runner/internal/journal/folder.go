@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"replaybench/internal/disk"
@@ -35,6 +36,10 @@ type Folder struct {
 	mu sync.Mutex
 	// size is the length of the journal's whole lines.
 	size int64
+
+	syncDue atomic.Bool
+	syncing sync.Mutex
+	syncErr error
 }
 
 // Lock takes a folder that is new, empty or holds a run. The caller must Close
@@ -101,14 +106,14 @@ func (f *Folder) Reserve() {
 
 func (f *Folder) release() { _ = os.Remove(filepath.Join(f.dir, reserveFile)) }
 
-// Save writes run.json.
+// Save makes the journal durable, and writes run.json.
 func (f *Folder) Save(run *record.Run) error {
 	f.release()
 	data, err := json.MarshalIndent(run, "", "  ")
 	if err != nil {
 		return err
 	}
-	return disk.Replace(filepath.Join(f.dir, layout.Run), append(data, '\n'))
+	return errors.Join(f.sync(), disk.Replace(filepath.Join(f.dir, layout.Run), append(data, '\n')))
 }
 
 // Clear drops every case and trial.

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/snappy"
 
@@ -36,8 +38,9 @@ func (e Entry) Files() (map[string][]byte, error) {
 	return files, nil
 }
 
-// Append saves a trial, durably once Sync returns. saved can be set along with
-// an error, which then says that the disk is full and the run must stop.
+// Append saves a trial. It then outlives the process, and after syncDelay a power
+// cut too. saved can be set along with an error, which then says that the disk is
+// full and the run must stop.
 func (f *Folder) Append(t record.Trial, files map[string][]byte) (saved bool, err error) {
 	entry := Entry{Trial: t, Packed: make(map[string][]byte, len(files))}
 	for name, data := range files {
@@ -69,12 +72,23 @@ func (f *Folder) appendLine(line []byte) error {
 	if _, err := f.journal.WriteAt(line, f.size); err != nil {
 		return errors.Join(err, f.journal.Truncate(f.size))
 	}
-	f.size += int64(len(line))
+	if f.size += int64(len(line)); !f.syncDue.Swap(true) {
+		time.AfterFunc(syncDelay, func() { _ = f.sync() }) // Save reports the error.
+	}
 	return nil
 }
 
-// Sync makes the trials appended so far durable. Concurrent calls share the wait.
-func (f *Folder) Sync() error { return f.journal.Sync() }
+// syncDelay lets trials that end together share one wait for the disk.
+const syncDelay = 100 * time.Millisecond
+
+// sync makes the trials appended so far durable, and returns the first failure to do so.
+func (f *Folder) sync() error {
+	f.syncing.Lock()
+	defer f.syncing.Unlock()
+	f.syncDue.Store(false)
+	f.syncErr = cmp.Or(f.syncErr, f.journal.Sync())
+	return f.syncErr
+}
 
 // Recover returns the trials in the journal, drops a line that a crash tore, and
 // makes again any of their files that the crash lost. It must precede Append.
