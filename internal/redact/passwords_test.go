@@ -19,6 +19,8 @@ var (
 		"host=db user=app password=% sslmode=off", "db.invalid:5432:shop:app:%", "CREATE USER a IDENTIFIED BY '%';", `The password is "%".`,
 		"mysql -e 'select 1; select 2' -u root -p%", "mysqldump --password % shop", "docker login -u a -p% reg.invalid", "htpasswd -bc users kim %",
 		"echo 'kim:%' | chpasswd", "redis-cli AUTH %", "ENV DB_PASSWORD %", "os.environ['DB_PASSWORD'] = '%'", "Driver=x;Pwd={%};",
+		"zip -P % a.zip f", "7z x -p% a.7z", "cqlsh -u a -p %", "mosquitto_pub -u a -P %", "lftp -u admin,% h.invalid", "requirepass %",
+		"gh secret set DB_PASSWORD --body %", "rabbitmqctl add_user app %",
 	}
 	likelyPlaces = []string{
 		"db:\n  password: %\n", "deploy --token % now", "- name: DB_PASSWORD\n  value: %\n", "The staging password is %", "(the password for the test account is %).",
@@ -26,6 +28,8 @@ var (
 		"< Set-Cookie: sid=%; Path=/; HttpOnly", "curl -b sid=% host", "app.invalid\tFALSE\t/\tTRUE\t0\tsid\t%",
 		"use % as the password", "my password for the staging db at work is %", "login with admin / %", `Cookie: theme="dark"; sid="%"`,
 		"curl 'https://h.invalid/?a=1&b=2' -b 'sid=%'", "curl -d 'user=a&pass=%' host", `{"pass":"%"}`, `{"pwd": "%"}`,
+		"get(u, auth=('admin', '%'))", "http -a admin:% h.invalid", "creds: admin:%", "sqlplus scott/%@orcl", "password - %", "the db password's %",
+		`<add key="Password" value="%"/>`,
 	}
 )
 
@@ -97,6 +101,7 @@ uses: docker://node:20-slim@sha256:4f1c0a
 If the password is 'invalid' show an error
 --- PASS: TestV2Fetch (0.01s)
 see the password docs/auth.md and password v2.1
+		"serve --max-token 4096 --eos-token 50256",
 `) {
 		if got := new(Secrets).Text(text); got != text {
 			t.Errorf("got %q", got)

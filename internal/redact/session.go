@@ -158,11 +158,12 @@ func (visit Visitor) JSON(raw json.RawMessage) json.RawMessage {
 	copied := 0
 	var walk func(key string, v gjson.Result)
 	walk = func(key string, v gjson.Result) {
-		if v.Type == gjson.String {
+		switch v.Type {
+		case gjson.String:
 			if text := visit(key, v.Str); text != v.Str {
 				out, copied = gjson.AppendJSONString(append(out, raw[copied:v.Index]...), text), v.Index+len(v.Raw)
 			}
-		} else if v.Type == gjson.JSON {
+		case gjson.JSON:
 			for name, member := range v.ForEach {
 				if v.IsObject() {
 					key = name.Str

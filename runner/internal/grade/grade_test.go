@@ -19,8 +19,8 @@ type subject struct {
 	Settings suites.Settings
 }
 
-func results(exitCode int, a, b check.Status) check.Result {
-	return check.Result{Command: "go test", ExitCode: exitCode, Tests: map[string]check.Status{"TestA": a, "TestB": b}}
+func results(exitCode int, b check.Status) check.Result {
+	return check.Result{Command: "go test", ExitCode: exitCode, Tests: map[string]check.Status{"TestA": check.Pass, "TestB": b}}
 }
 
 func newSubject() *subject {
@@ -31,25 +31,25 @@ func newSubject() *subject {
 		},
 		Facts: Facts{Comparison: &compare.Result{Turns: []compare.Turn{{Number: 1, Graded: true}, {Number: 2}}}},
 	}
-	s.got(results(0, check.Pass, check.Pass))
+	s.got(results(0, check.Pass))
 	return s
 }
 
 func (s *subject) got(r check.Result, ignore ...string) {
-	s.Facts.Checks = map[string]Check{"check-1.txt": NewCheck(r, results(1, check.Pass, check.Fail), results(0, check.Pass, check.Pass), ignore)}
+	s.Checks = map[string]Check{"check-1.txt": NewCheck(r, results(1, check.Fail), results(0, check.Pass), ignore)}
 }
 
 func (s *subject) unlike(turn int) { s.Comparison.Turns[turn-1].Unlike = "never edits a.go" }
 
 func TestWhatFailsATrial(t *testing.T) {
-	red := results(1, check.Pass, check.Fail)
+	red := results(1, check.Fail)
 	for name, c := range map[string]struct {
 		spoil  func(*subject)
 		reason string
 	}{
 		"nothing":                  {func(*subject) {}, ""},
 		"a failing test":           {func(s *subject) { s.got(red) }, "go test: TestB fails"},
-		"a skipped test":           {func(s *subject) { s.got(results(0, check.Pass, check.Skip)) }, "go test: TestB was skipped"},
+		"a skipped test":           {func(s *subject) { s.got(results(0, check.Skip)) }, "go test: TestB was skipped"},
 		"an ignored test":          {func(s *subject) { s.got(red, "TestB") }, ""},
 		"a stopped turn":           {func(s *subject) { s.Trial.Turns[0].Stopped = "refused" }, "turn 1: refused"},
 		"a forbidden path":         {func(s *subject) { s.Comparison.Turns[1].Forbidden = []string{"ci.yml"} }, "turn 2: changes ci.yml, which the suite forbids"},
@@ -58,7 +58,7 @@ func TestWhatFailsATrial(t *testing.T) {
 		"unlike work, advisory":    {func(s *subject) { s.unlike(1); s.Settings.Likeness.Advisory = true }, ""},
 		"a check before likeness":  {func(s *subject) { s.unlike(1); s.got(red) }, "go test: TestB fails"},
 		"each turn, when anchored": {func(s *subject) { s.unlike(1); s.got(red); s.Settings.Mode = suites.Anchored }, "turn 1: never edits a.go; turn 2: go test: TestB fails"},
-		"a check of version 1":     {func(s *subject) { s.Facts.Checks, s.Trial.Checks[0].Reason = nil, "as stored" }, "go test: as stored"},
+		"a check of version 1":     {func(s *subject) { s.Checks, s.Trial.Checks[0].Reason = nil, "as stored" }, "go test: as stored"},
 	} {
 		s := newSubject()
 		c.spoil(s)
