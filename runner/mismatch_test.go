@@ -25,7 +25,7 @@ func TestOnlyWhatShapesAReplayIsAMismatch(t *testing.T) {
 	}{
 		"likeness":   {change: func(s *record.Suite) { s.Settings.Likeness.MinDone = 0.9 }, regrades: true},
 		"ignore":     {change: func(s *record.Suite) { s.Settings.Ignore = []string{"a"} }, regrades: true},
-		"forbid":     {change: func(s *record.Suite) { s.Settings.Forbid = []string{"a"} }, regrades: true},
+		"forbid":     {func(s *record.Suite) { s.Settings.Forbid = []string{"a"} }, "setting forbid", true},
 		"price":      {change: func(s *record.Suite) { s.Models[0].Price = &suites.Price{Input: 1} }},
 		"path":       {change: func(s *record.Suite) { s.Path = "moved.yaml" }},
 		"drift":      {func(s *record.Suite) { s.Settings.Limits.Drift = 5 }, "setting limits.drift", true},

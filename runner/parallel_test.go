@@ -3,6 +3,7 @@ package runner_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,13 +21,19 @@ import (
 func TestAParallelRunIsGradedAgainWithoutBeingPaidForAgain(t *testing.T) {
 	sandboxtest.Scrub(t)
 	dir, base := testenv.Repo(t, map[string]string{"key.cfg": "TOKEN=" + testenv.FakeKey("ghp_", 36) + "\n"})
-	for i := range 6 {
-		testenv.Write(t, dir, map[string]string{fmt.Sprintf("fixtures/c%d/fixture.yaml", i): "base: " + base + "\nprompts: [Start., Finish.]\nchecks: [test -f done]\n"})
+	const notes = "diff --git a/notes b/notes\nnew file mode 100644\n--- /dev/null\n+++ b/notes\n@@ -0,0 +1 @@\n+many words of notes on the work\n"
+	const done = "diff --git a/done b/done\nnew file mode 100644\n--- /dev/null\n+++ b/done\n@@ -0,0 +1 @@\n+yes\n"
+	for i := range 3 {
+		testenv.Write(t, dir, map[string]string{
+			fmt.Sprintf("fixtures/alike%d/fixture.yaml", i):   "base: " + base + "\nprompts: [Do it.]\n",
+			fmt.Sprintf("fixtures/alike%d/final.diff", i):     done + notes,
+			fmt.Sprintf("fixtures/checked%d/fixture.yaml", i): "base: " + base + "\nprompts: [Start., Finish.]\nchecks: [test -f done]\n",
+		})
 	}
 	server := scripted.Start(t, func(r scripted.Request) scripted.Reply {
-		command := "cat key.cfg; touch done"
-		if r.Model == "messy" {
-			command += " litter"
+		command := "cat key.cfg; echo yes >done"
+		if r.Model == "thorough" {
+			command += "; echo many words of notes on the work >notes"
 		}
 		return scripted.Steps(r, scripted.Tool("bash", "command", command))
 	})
@@ -48,26 +55,27 @@ func TestAParallelRunIsGradedAgainWithoutBeingPaidForAgain(t *testing.T) {
 		}
 		return got
 	}
-	const models, forbid = "models: [openai-chat/messy, anthropic/tidy]\n", "forbid: [litter]\n"
+	const models, lenient = "models: [openai-chat/lazy, anthropic/thorough]\n", "ignore: [notes]\n"
 	out := filepath.Join(dir, "out")
-	if first := run(models, runner.Options{Out: out}); first.Verdict != record.Passed || len(first.Trials) != 24 {
+	if first := run(models+lenient, runner.Options{Out: out}); first.Verdict != record.Passed || len(first.Trials) != 24 {
 		t.Fatalf("got %s with %d trials", first.Verdict, len(first.Trials))
 	}
 	paid := len(server.Requests())
 
-	again := run(models+forbid, runner.Options{Out: out, Resume: true})
+	again := run(models, runner.Options{Out: out, Resume: true})
 	if again.Models[0].Verdict != record.Failed || again.Models[1].Verdict != record.Passed || len(server.Requests()) != paid {
 		t.Errorf("under a new rule: %+v, with %d more requests", again.Models, len(server.Requests())-paid)
 	}
-	if comparison, err := again.Comparison(again.Trials[2]); err != nil || comparison.Turns[0].Breach() == "" {
+	failed := again.Trials[slices.IndexFunc(again.Trials, func(t record.Trial) bool { return t.Outcome == record.Fail })]
+	if comparison, err := again.Comparison(failed); err != nil || comparison.Turns[0].Unlike == "" {
 		t.Errorf("the stored comparison is not the new one: %+v, %v", comparison, err)
 	}
-	if back := run(models, runner.Options{Out: out, Resume: true}); back.Verdict != record.Passed || strings.Contains(testenv.Read(t, out, "report.html"), "forbids") {
+	if back := run(models+lenient, runner.Options{Out: out, Resume: true}); back.Verdict != record.Passed || strings.Contains(testenv.Read(t, out, "report.html"), "never edits") {
 		t.Errorf("under the old rule again: %s, or the page still has the new", back.Verdict)
 	}
 
-	reused := run("models: [anthropic/tidy]\nbaseline: openai-chat/messy\n"+forbid, runner.Options{Out: filepath.Join(dir, "next"), BaselineFrom: out})
-	if baseline := reused.Models[0].Baseline; baseline.Stored != 12 || baseline.Attempts != 12 || baseline.Passes != 0 {
+	reused := run("models: [anthropic/thorough]\nbaseline: openai-chat/lazy\n", runner.Options{Out: filepath.Join(dir, "next"), BaselineFrom: out})
+	if baseline := reused.Models[0].Baseline; baseline.Stored != 12 || baseline.Attempts != 12 || baseline.Passes != 6 {
 		t.Errorf("the stored baseline under a new rule: %+v", baseline)
 	}
 }

@@ -118,6 +118,16 @@ func TestAStrayLogIsPackedAndStillReachesTheChecks(t *testing.T) {
 	lacks(t, diff, "+1000001\n")
 }
 
+func TestALogWrittenOverAFileStillCountsAsItsLoss(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"data.txt": strings.Repeat("a line of data\n", 500)})
+	p.record("c", nil, recordedTurn{prompt: "Take notes.", writes: map[string]string{"notes.txt": "notes\n"}})
+	p.serve(func(r scripted.Request) scripted.Reply {
+		return scripted.Steps(r, bash("echo notes >notes.txt; seq 1000000 1200000 >data.txt"))
+	})
+	contains(t, p.run(1, "--model", "openai/m", "--trials", "1").Cases[0].Reason, "removes 500 lines")
+}
+
 func TestASignalEndsARunThatIsStuckAndKeepsItsTrials(t *testing.T) {
 	t.Parallel()
 	p := manyCases(t, 3)

@@ -94,8 +94,8 @@ func TestStoredResultsKeepTheirMeaning(t *testing.T) {
 	for stored, want := range map[string]check.Result{
 		`{"command":"make test","exit_code":0,"seconds":0}`:            plainGreen,
 		`{"command":"make test","exit_code":0,"tests":{},"seconds":0}`: ran(0, ""),
-		`{"command":"c","exit_code":-1,"timed_out":true,"tests":{"a":"skip"},"broken":"b","output":"o","seconds":1.5}`: {
-			Command: "c", ExitCode: -1, TimedOut: true, Tests: map[string]check.Status{"a": check.Skip}, Broken: "b", Output: "o", Seconds: 1.5,
+		`{"command":"c","exit_code":-1,"timed_out":true,"tests":{"a":"skip"},"broken":"b","seconds":1.5}`: {
+			Command: "c", ExitCode: -1, TimedOut: true, Tests: map[string]check.Status{"a": check.Skip}, Broken: "b", Seconds: 1.5,
 		},
 	} {
 		var got check.Result

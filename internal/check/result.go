@@ -28,8 +28,8 @@ type Result struct {
 	Tests map[string]Status `json:"tests,omitzero"`
 	// Broken is the first line of a failure that belongs to no test, such as a build error.
 	Broken string `json:"broken,omitzero"`
-	// Output is for people. A long one keeps its head and tail.
-	Output  string  `json:"output,omitzero"`
+	// Output is for people. A long one keeps its head and tail, and is stored apart.
+	Output  string  `json:"-"`
 	Seconds float64 `json:"seconds"`
 }
 

@@ -16,7 +16,12 @@ func (s *Secrets) LearnFile(name string, data []byte) *Secrets {
 	switch path.Ext(name) {
 	case ".diff":
 		return s.LearnDiff(data)
-	case ".jsonl", ".json":
+	case ".json":
+		// Its keys are ours or the names of tests, and say nothing of a secret.
+		var found finder
+		Visitor(func(_, text string) string { return found.visit("", text) }).JSON(data)
+		return s.with(found)
+	case ".jsonl":
 		var found finder
 		for line := range bytes.Lines(data) {
 			Visitor(found.visit).JSON(line)
@@ -34,7 +39,7 @@ func (s *Secrets) File(name string, data []byte) []byte {
 		return s.Diff(data)
 	case kind == ".json":
 		// Such a file holds what was made of the others, shortened commands included.
-		return Visitor(func(key, text string) string { return withoutCutWords(s.Value(key, text)) }).JSON(data)
+		return Visitor(func(_, text string) string { return s.withoutCutWords(s.Known(text)) }).JSON(data)
 	case len(s.found) == 0:
 		return data
 	case kind == ".jsonl":

@@ -22,7 +22,7 @@ const (
 	// password and nearName match the end of a setting's name. The second may also
 	// mean something else, as in first_pass.
 	password = `(?i:passw(?:or)?d|passphrase)`
-	nearName = `(?i:_pass|_pwd?|secret)`
+	nearName = `(?i:(?:_|db[.-])(?:pass|pwd?)|secret)`
 	// assigns matches what stands between a setting's name and a quoted value.
 	assigns = `\\?["']?\]?[ \t]*(?::=|=>|=|:)[ \t]*(?:\\?"([^"\\\s]+)\\?"|'([^'\s]+)')`
 	cookie  = `[\w.-]+=(?:"[^"\s]*"|[^\n"'\x60\\;]*)`
@@ -41,7 +41,7 @@ func passwordRules() []*rule {
 		return r
 	}
 	command := func(flag string, programs ...string) *rule {
-		return far(sure(`(?:^|[^\w/.-]|bin/)(?:`+strings.Join(programs, "|")+`)`+arguments+flag+value, programs...))
+		return far(sure(`(?:^|[^\w/.-]|bin/|\./)(?:`+strings.Join(programs, "|")+`)`+arguments+flag+value, programs...))
 	}
 	prose := func(expression string, keywords ...string) *rule {
 		r := when(isPasswordInProse, `(?i)`+expression, keywords...)

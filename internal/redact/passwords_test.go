@@ -29,7 +29,7 @@ var (
 		"use % as the password", "my password for the staging db at work is %", "login with admin / %", `Cookie: theme="dark"; sid="%"`,
 		"curl 'https://h.invalid/?a=1&b=2' -b 'sid=%'", "curl -d 'user=a&pass=%' host", `{"pass":"%"}`, `{"pwd": "%"}`,
 		"get(u, auth=('admin', '%'))", "http -a admin:% h.invalid", "creds: admin:%", "sqlplus scott/%@orcl", "password - %", "the db password's %",
-		`<add key="Password" value="%"/>`,
+		"db-pass: %", `db.pw = "%"`, "./mysql -p%", `<add key="Password" value="%"/>`,
 	}
 )
 

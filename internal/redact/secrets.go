@@ -44,12 +44,18 @@ func (s *Secrets) Known(text string) string {
 var cutWord = regexp.MustCompile(`[\w+/=-]{12,}…`)
 
 // Shortened is Text for a reason or a title, parts of which may have been cut off
-// with an ellipsis. A cut word with a digit goes too: it may be the start of a secret.
-func (s *Secrets) Shortened(text string) string { return withoutCutWords(s.Text(text)) }
+// with an ellipsis. What may be the start of a secret goes too, such as a cut word with a digit.
+func (s *Secrets) Shortened(text string) string { return s.withoutCutWords(s.Text(text)) }
 
-func withoutCutWords(text string) string {
+func (s *Secrets) withoutCutWords(text string) string {
+	const harmless = 3
 	if !strings.Contains(text, "…") {
 		return text
+	}
+	for _, f := range s.found {
+		for n := min(len(f.Secret), len(text)); n > harmless; n-- {
+			text = strings.ReplaceAll(text, f.Lead+f.Secret[:n]+"…", f.Lead+"…")
+		}
 	}
 	return cutWord.ReplaceAllStringFunc(text, func(cut string) string {
 		if strings.ContainsAny(cut, "0123456789") {

@@ -76,3 +76,12 @@ func TestJSONKeepsAllButTheChangedStrings(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestStoredFactsKeepTheirResultsAndLoseACutSecret(t *testing.T) {
+	known := new(Secrets).Learn("DB_PASSWORD=Xk9#qTzm!v$2Q")
+	facts := []byte(`{"tests":{"test_reset_password":"fail","has_secret":"skip"},"broken":"as Xk9#qTzm!…"}`)
+	got := string(known.LearnFile("checks.json", facts).File("checks.json", facts))
+	if want := `{"tests":{"test_reset_password":"fail","has_secret":"skip"},"broken":"as …"}`; got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -63,10 +63,11 @@ func (t *Tree) Diff(keep, matters func(path string) bool) ([]byte, error) {
 
 // mostAddedText is how much new text a diff gives line by line. More is a log or
 // other output, and would cost far more to compare than all the real work.
-const mostAddedText = 1 << 20
+const mostAddedText, mostLostText = 1 << 20, 1 << 9
 
 // packBulk marks the files with the most new text as packed, until the rest fit.
 // A file that was there counts if it was only added to, or is too much by itself.
+// Packing would hide what it lost, so one that lost more than a few lines never counts.
 func packBulk(changes []patch.Change, matters func(path string) bool) {
 	added := func(c patch.Change) int {
 		if c.New == nil || c.New.Binary() || matters(c.Path) {
@@ -79,7 +80,7 @@ func packBulk(changes []patch.Change, matters func(path string) bool) {
 		for len(old) > 0 && len(fresh) > 0 && old[len(old)-1] == fresh[len(fresh)-1] {
 			old, fresh = old[:len(old)-1], fresh[:len(fresh)-1]
 		}
-		if len(old) > 0 && len(fresh) <= mostAddedText {
+		if len(old) > mostLostText || len(old) > 0 && len(fresh) <= mostAddedText {
 			return 0
 		}
 		return len(fresh)

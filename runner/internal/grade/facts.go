@@ -14,8 +14,8 @@ import (
 
 // Facts are what a trial is graded on, beside its record.
 type Facts struct {
-	// Checks is keyed by the name of each check's output. A trial of version 1 has
-	// none, and its checks stay as they were found then.
+	// Checks is keyed by the name of each check's output. A check that is not here
+	// keeps the outcome that it has.
 	Checks map[string]Check
 	// Comparison is the replay's with the recording, or nil if an error left none.
 	Comparison *compare.Result
@@ -28,12 +28,6 @@ type Check struct {
 	Before check.Result `json:"before"`
 	Want   check.Result `json:"want"`
 	Ignore []string     `json:"ignore,omitempty"`
-}
-
-// NewCheck keeps of the results' output only the line that can become a reason.
-func NewCheck(got, before, want check.Result, ignore []string) Check {
-	got.Output, before.Output, want.Output = check.ErrorLine(got.Output), "", ""
-	return Check{got, before, want, ignore}
 }
 
 // Compare sets the comparison, which the settings bear on. The trial of an error
@@ -65,12 +59,11 @@ func (f *Facts) Store(files map[string][]byte) (err error) {
 }
 
 // Again grades a stored trial under other settings, and renews the facts in its files.
+// Its checks keep their outcomes: no such setting bears on them, and masking may have
+// given two stored tests one name.
 func Again(t record.Trial, files map[string][]byte, settings suites.Settings, recording []fixtures.Turn) (record.Trial, error) {
 	var facts Facts
 	replay, err := record.ReadReplay(func(name string) ([]byte, error) { return files[name], nil })
-	if stored := files[layout.CheckResults]; stored != nil && err == nil {
-		err = json.Unmarshal(stored, &facts.Checks)
-	}
 	if err == nil {
 		err = facts.Compare(&t, settings, recording, replay)
 	}

@@ -36,7 +36,7 @@ func newSubject() *subject {
 }
 
 func (s *subject) got(r check.Result, ignore ...string) {
-	s.Checks = map[string]Check{"check-1.txt": NewCheck(r, results(1, check.Fail), results(0, check.Pass), ignore)}
+	s.Checks = map[string]Check{"check-1.txt": {r, results(1, check.Fail), results(0, check.Pass), ignore}}
 }
 
 func (s *subject) unlike(turn int) { s.Comparison.Turns[turn-1].Unlike = "never edits a.go" }
@@ -58,7 +58,7 @@ func TestWhatFailsATrial(t *testing.T) {
 		"unlike work, advisory":    {func(s *subject) { s.unlike(1); s.Settings.Likeness.Advisory = true }, ""},
 		"a check before likeness":  {func(s *subject) { s.unlike(1); s.got(red) }, "go test: TestB fails"},
 		"each turn, when anchored": {func(s *subject) { s.unlike(1); s.got(red); s.Settings.Mode = suites.Anchored }, "turn 1: never edits a.go; turn 2: go test: TestB fails"},
-		"a check of version 1":     {func(s *subject) { s.Checks, s.Trial.Checks[0].Reason = nil, "as stored" }, "go test: as stored"},
+		"a stored check":           {func(s *subject) { s.Checks, s.Trial.Checks[0].Reason = nil, "as stored" }, "go test: as stored"},
 	} {
 		s := newSubject()
 		c.spoil(s)

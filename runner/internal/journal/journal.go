@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/klauspost/compress/snappy"
 
+	"replaybench/internal/disk"
 	"replaybench/internal/disk/layout"
 	"replaybench/runner/record"
 )
@@ -104,18 +106,13 @@ func (f *Folder) Recover() (trials []record.Trial, err error) {
 }
 
 func (f *Folder) mend(e Entry) error {
-	for name, packed := range e.Packed {
-		size, _ := snappy.DecodedLen(packed)
-		if info, err := os.Stat(filepath.Join(f.dir, e.Trial.Dir, name)); err == nil && info.Size() == int64(size) {
-			continue
+	files, err := e.Files()
+	for name, data := range files {
+		if stored, err := disk.Read(filepath.Join(f.dir, e.Trial.Dir, name), int64(len(data))); err != nil || !bytes.Equal(stored, data) {
+			return f.Write(e.Trial.Dir, files)
 		}
-		files, err := e.Files()
-		if err != nil {
-			return err
-		}
-		return f.Write(e.Trial.Dir, files)
 	}
-	return nil
+	return err
 }
 
 // Read visits the entries of the journal in a run folder, and returns the

@@ -73,11 +73,11 @@ func TestAJournalCutAtAnyByteKeepsItsWholeLines(t *testing.T) {
 func TestLostAndTornFilesAreMadeAgain(t *testing.T) {
 	dir := stored(t, 20)
 	must(t, os.RemoveAll(filepath.Join(dir, "trials/3")))
-	testenv.Write(t, dir, map[string]string{"trials/4/turns/1.diff": ""})
+	testenv.Write(t, dir, map[string]string{"trials/4/turns/1.diff": "", "trials/5/turns/1.diff": "diff ?"})
 	if _, trials, err := recovered(t, dir); len(trials) != 20 || err != nil {
 		t.Fatalf("%d trials and %v", len(trials), err)
 	}
-	for _, index := range []string{"3", "4"} {
+	for _, index := range []string{"3", "4", "5"} {
 		if got := testenv.Read(t, dir, "trials", index, "turns/1.diff"); got != "diff "+index {
 			t.Errorf("trial %s has %q", index, got)
 		}

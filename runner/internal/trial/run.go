@@ -180,7 +180,7 @@ func (r *replay) runChecks(ctx context.Context, s segment) error {
 		if err != nil {
 			return fmt.Errorf("check %q: %w", c.Run, err)
 		}
-		r.facts.Checks[r.addCheck(got, record.Check{Turn: s.last})] = grade.NewCheck(got, s.before[i], s.want[i], c.IgnoreTests)
+		r.facts.Checks[r.addCheck(got, record.Check{Turn: s.last})] = grade.Check{Got: got, Before: s.before[i], Want: s.want[i], Ignore: c.IgnoreTests}
 	}
 	return nil
 }
