@@ -1,6 +1,6 @@
 // Package journal writes a run folder so that no ended trial is ever lost.
 //
-// The journal is the truth: one durable line per trial, holding its files too.
+// The journal is the truth: one line per trial, with its files.
 // The trial folders and run.json are copies that can be made again from it.
 package journal
 
