@@ -48,7 +48,7 @@ func (r *Repo) Objects(ids []plumbing.Hash) (map[plumbing.Hash]Object, error) {
 		}
 	}
 	for _, id := range missing {
-		if objects[id].Type != plumbing.BlobObject {
+		if objects[id].Type != plumbing.BlobObject && len(objects[id].Data) <= largestKeptTree {
 			r.trees.Add(id, objects[id])
 		}
 	}

@@ -35,6 +35,9 @@ var (
 // maxReaders bounds memory: each reader loads every pack index.
 const maxReaders = 4
 
+// These bound the cache of trees to 32 MiB. A larger tree is read each time.
+const keptTrees, largestKeptTree = 4096, 8 << 10
+
 // A Repo is a repository opened for reading. A nil Repo has only the empty
 // tree, which the commit "" stands for.
 type Repo struct {
@@ -79,7 +82,7 @@ func open(root, gitDir string) (*Repo, error) {
 	if format := r.objectFormat(); format != "" && format != "sha1" {
 		return nil, fmt.Errorf("%s: the repository uses %s object ids, and only sha1 is supported; use a sha1 copy of it", root, format)
 	}
-	r.trees, _ = lru.New[plumbing.Hash, Object](1 << 14) // It fails only for a size of 0.
+	r.trees, _ = lru.New[plumbing.Hash, Object](keptTrees) // It fails only for a size of 0.
 	r.readers = make(chan *filesystem.Storage, min(maxReaders, runtime.GOMAXPROCS(0)))
 	for range cap(r.readers) {
 		r.readers <- r.newReader()
