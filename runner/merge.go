@@ -25,9 +25,9 @@ type MergeOptions struct {
 }
 
 // Merge joins the shards of one run, or takes one whole run, and stores the result
-// as a new run. Trials that were graded under other settings are graded again. It calls no model and needs no
-// repository. A missing shard is named in the run's Notes and keeps it from
-// passing; a repeated or foreign one is an error.
+// as a new run. Trials that were graded under other settings are graded again. It
+// calls no model and needs no repository. A missing shard is named in the run's Notes
+// and keeps it from passing; a repeated or foreign one is an error.
 //
 // One run with no options is returned as it is, after taking in any trials that
 // it ended before being killed.

@@ -28,8 +28,6 @@ func (r Role) tier() Role {
 	return r
 }
 
-var isTestFile = check.IsTestFile
-
 func roleOf(file string) Role {
 	name := strings.ToLower(path.Base(file))
 	switch name {
@@ -42,7 +40,7 @@ func roleOf(file string) Role {
 	switch {
 	case ext == ".lock" || ext == ".lockb":
 		return Lock
-	case isTestFile(file):
+	case check.IsTestFile(file):
 		return Test
 	case isProse(ext), strings.HasPrefix(file, "docs/"), strings.HasPrefix(file, "doc/"):
 		return Doc

@@ -33,10 +33,9 @@ func (t Exemptions) Apply(command string) fixtures.Check {
 // that goes for its whole package. Nor does a test gate that expects a text, such
 // as a message or a flag, that the solution made up.
 func Fair(solution []patch.Change, told string) Exemptions {
-	isTest := check.IsTestFile
 	var source, tests []patch.Change
 	for _, c := range solution {
-		if isTest(c.Path) {
+		if check.IsTestFile(c.Path) {
 			tests = append(tests, c)
 		} else {
 			source = append(source, c)
@@ -48,8 +47,8 @@ func Fair(solution []patch.Change, told string) Exemptions {
 	}
 	maps.Copy(invented, reshaped)
 
-	var terms Exemptions
-	skip := map[string]bool{}
+	var found Exemptions
+	exempt := map[string]bool{}
 	for _, c := range tests {
 		code := addedLines(c)
 		if path.Ext(c.Path) == ".go" {
@@ -57,7 +56,7 @@ func Fair(solution []patch.Change, told string) Exemptions {
 		}
 		for _, word := range identifier.FindAllString(code, -1) {
 			if invented[word] {
-				terms.Names, skip[unit(c.Path)] = append(terms.Names, word), true
+				found.Names, exempt[unit(c.Path)] = append(found.Names, word), true
 			}
 		}
 	}
@@ -66,17 +65,17 @@ func Fair(solution []patch.Change, told string) Exemptions {
 		old := textOf(c.Old)
 		for name, body := range changedTests(c) {
 			// A test inside a source file is never restored.
-			if !isTest(c.Path) || skip[unit(c.Path)] ||
+			if !check.IsTestFile(c.Path) || exempt[unit(c.Path)] ||
 				slices.ContainsFunc(literals(body), func(text string) bool { return madeUp(text) && !strings.Contains(old, text) }) {
-				terms.Ignore = append(terms.Ignore, name)
+				found.Ignore = append(found.Ignore, name)
 			}
 		}
 	}
-	if len(skip) > 0 {
-		terms.Restore = restorable(solution, skip, isTest)
+	if len(exempt) > 0 {
+		found.Restore = restorable(solution, exempt)
 	}
-	terms.Names, terms.Ignore = sortedSet(terms.Names), sortedSet(terms.Ignore)
-	return terms
+	found.Names, found.Ignore = sortedSet(found.Names), sortedSet(found.Ignore)
+	return found
 }
 
 // unit returns what fails to load along with a test file.
@@ -87,10 +86,10 @@ func unit(name string) string {
 	return name
 }
 
-func restorable(solution []patch.Change, skip map[string]bool, isTest func(string) bool) fixtures.Patterns {
+func restorable(solution []patch.Change, exempt map[string]bool) fixtures.Patterns {
 	patterns := []string{}
 	for _, c := range solution {
-		if (isTest(c.Path) || path.Ext(c.Path) == ".go") && !skip[unit(c.Path)] && !belongsTo(c.Path, skip) {
+		if (check.IsTestFile(c.Path) || path.Ext(c.Path) == ".go") && !exempt[unit(c.Path)] && !belongsTo(c.Path, exempt) {
 			patterns = append(patterns, unit(pathglob.Literal(c.Path)))
 		}
 	}
@@ -98,10 +97,10 @@ func restorable(solution []patch.Change, skip map[string]bool, isTest func(strin
 	return slices.Compact(patterns)
 }
 
-// belongsTo reports whether a file is the data of a Go package's skip tests.
-func belongsTo(name string, skip map[string]bool) bool {
+// belongsTo reports whether a file is the data of a Go package's exempt tests.
+func belongsTo(name string, exempt map[string]bool) bool {
 	pkg, _, isData := strings.Cut("./"+name, "/testdata/")
-	return isData && skip[path.Join(pkg, "*_test.go")]
+	return isData && exempt[path.Join(pkg, "*_test.go")]
 }
 
 // madeUpText returns a test for text that is in one of the solution's new string
