@@ -73,7 +73,7 @@ func newPageIndex(run *record.Run) *pageIndex {
 	n := narrator{run, pageName}
 	index := &pageIndex{
 		Verdict: word(run.Verdict), Headline: n.headline(), Facts: runFacts(n),
-		Method: []string{n.method()}, Command: clean(n.reproduce()), Verdicts: byWeight,
+		Method: append(n.judging(), n.method()), Command: clean(n.reproduce()), Verdicts: byWeight,
 	}
 	for _, m := range run.Models {
 		model := pageModel{Name: pageLine(m.Model)}

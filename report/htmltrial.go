@@ -28,11 +28,12 @@ type pageTrial struct {
 	// Problems say which files could not be read or compared.
 	Problems []string `json:"problems,omitempty"`
 	// Partial says that something did not fit in the page.
-	Partial      bool        `json:"partial,omitempty"`
-	Turns        []pageTurn  `json:"turns,omitempty"`
-	Checks       []pageCheck `json:"checks,omitempty"`
-	OriginalDiff partRef     `json:"originalDiff,omitempty"`
-	ReplayDiff   partRef     `json:"replayDiff,omitempty"`
+	Partial      bool              `json:"partial,omitempty"`
+	Turns        []pageTurn        `json:"turns,omitempty"`
+	Checks       []pageCheck       `json:"checks,omitempty"`
+	Requirements []pageRequirement `json:"requirements,omitempty"`
+	OriginalDiff partRef           `json:"originalDiff,omitempty"`
+	ReplayDiff   partRef           `json:"replayDiff,omitempty"`
 }
 
 // A pageTurn has no Outcome if the replay never reached it.
@@ -49,11 +50,20 @@ type pageTurn struct {
 }
 
 type pageCheck struct {
-	Command string  `json:"command"`
-	Turn    int     `json:"turn"`
-	Passed  bool    `json:"passed"`
-	Reason  string  `json:"reason,omitempty"`
+	Command string `json:"command"`
+	Turn    int    `json:"turn"`
+	Passed  bool   `json:"passed"`
+	Reason  string `json:"reason,omitempty"`
+	// Excused says which tests did not count, if the check's failure was excused.
+	Excused string  `json:"excused,omitempty"`
 	Output  partRef `json:"output,omitempty"`
+}
+
+type pageRequirement struct {
+	Text     string `json:"text"`
+	Quote    string `json:"quote,omitempty"`
+	Verdict  string `json:"verdict"`
+	Evidence string `json:"evidence,omitempty"`
 }
 
 func newPageTrial(run *record.Run, t record.Trial, row int) pageTrial {
@@ -70,7 +80,15 @@ func newPageTrial(run *record.Run, t record.Trial, row int) pageTrial {
 		})
 	}
 	for _, check := range t.Checks {
-		shown.Checks = append(shown.Checks, pageCheck{Command: pageLine(check.Command), Turn: check.Turn, Passed: check.Passed, Reason: pageLine(check.Reason)})
+		shown.Checks = append(shown.Checks, pageCheck{
+			Command: pageLine(check.Command), Turn: check.Turn, Passed: check.Passed, Reason: pageLine(check.Reason), Excused: oneLine(excuse(check.Excused)),
+		})
+	}
+	for _, each := range t.Requirements {
+		shown.Requirements = append(shown.Requirements, pageRequirement{pageLine(each.Text), pageLine(each.Quote), word(each.Verdict), pageLine(each.Evidence)})
+	}
+	if t.OtherFault != "" {
+		shown.Requirements = append(shown.Requirements, pageRequirement{Text: "Nothing else is broken.", Verdict: string(record.Unmet), Evidence: pageLine(t.OtherFault)})
 	}
 	return shown
 }
@@ -86,6 +104,9 @@ func trialFacts(t record.Trial, settings suites.Settings) []string {
 	facts := []string{"cost " + dollars(t.CostUSD, 1), duration(t.Seconds, 1), words.Rounded(t.Usage.Tokens()) + " tokens"}
 	if t.AnsweredBy != "" && !strings.HasSuffix(t.Model, t.AnsweredBy) {
 		facts = append(facts, "answered by "+pageName(t.AnsweredBy))
+	}
+	if len(t.Requirements) > 0 {
+		facts = append(facts, "judged by "+pageName(t.Judge))
 	}
 	if t.StoredFrom != "" {
 		facts = append(facts, "stored from run "+pageName(t.StoredFrom))

@@ -123,6 +123,9 @@ func newJUnitSuite(run *record.Run, suite, model string) *junitSuite {
 	if planned := run.Suite(suite); planned != nil && planned.Baseline != nil {
 		s.Properties = append(s.Properties, junitProperty{"baseline", oneLine(planned.Baseline.Name)})
 	}
+	if planned := run.Suite(suite); planned != nil && planned.Judge != nil {
+		s.Properties = append(s.Properties, junitProperty{"judge", oneLine(planned.Judge.Name)}, junitProperty{"judging", strings.Join(narrator{run, oneLine}.judging(), " ")})
+	}
 	if run.SelfCheck {
 		s.Properties = append(s.Properties, junitProperty{"self-check", "no model tested"})
 	}
@@ -151,7 +154,13 @@ func junitCaseOf(c record.Case, trials []record.Trial) junitCase {
 	reason, divergence := explanation(c)
 	// GitLab shows only the body, so that repeats the message.
 	problem := &junitProblem{Message: oneLine(cmp.Or(reason, lines[0])), Type: word(c.Verdict)}
-	if problem.Text = problem.Message + "\n" + oneLine(lines[0]); divergence != "" {
+	problem.Text = problem.Message
+	for _, line := range unmetLines(c.Unmet) {
+		if line = oneLine(line); line != problem.Message {
+			problem.Text += "\n" + line
+		}
+	}
+	if problem.Text += "\n" + oneLine(lines[0]); divergence != "" {
 		problem.Text += "\nfirst divergence: " + oneLine(divergence)
 	}
 	switch c.Verdict {
@@ -168,6 +177,14 @@ func junitCaseOf(c record.Case, trials []record.Trial) junitCase {
 // trialLines describes a trial, and the path and fit of each of its turns.
 func trialLines(t record.Trial) []string {
 	lines := []string{strings.TrimSuffix(fmt.Sprintf("%s trial %d: %s: %s", t.Role, t.Index, t.Outcome, t.Reason), ": ")}
+	for _, each := range t.Requirements {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("  %s: %s Evidence: %s", word(each.Verdict), each.Text, each.Evidence), " Evidence: "))
+	}
+	for _, c := range t.Checks {
+		if len(c.Excused) > 0 {
+			lines = append(lines, "  "+excuse(c.Excused))
+		}
+	}
 	if t.Divergence != "" {
 		lines = append(lines, "  first divergence: "+t.Divergence)
 	}

@@ -47,6 +47,9 @@ const shed = "The run's `report.html` has what is left out here."
 // longestText bounds one name or reason, so that none can crowd out the rest.
 const longestText = 240
 
+// longestFinding is that bound for a requirement, for the judge's evidence and for a note.
+const longestFinding = 600
+
 func code(text string) string { return inert.Code(words.Line(clean(text), longestText)) }
 
 func cell(text string) string { return inert.Cell(words.Line(clean(text), longestText)) }
@@ -71,9 +74,10 @@ func (m *markdown) render() string {
 	}
 	m.paragraph(m.advice())
 	for _, note := range m.Notes {
-		m.paragraph("Note: " + code(note))
+		m.paragraph("Note: " + inert.Code(words.Line(clean(note), longestFinding)))
 	}
 	m.notableCases()
+	m.excusedTests()
 	if !m.SelfCheck {
 		m.totals()
 	}
@@ -82,6 +86,7 @@ func (m *markdown) render() string {
 	} else {
 		m.paragraph(shed)
 	}
+	m.paragraph(strings.Join(m.judging(), " "))
 	m.paragraph(m.method())
 	m.paragraph("Reproduce:\n\n" + shellBlock(m.reproduce()))
 	return strings.TrimSuffix(m.text.String(), "\n")
@@ -152,12 +157,37 @@ func (m *markdown) notableCases() {
 	for _, c := range cases[:min(len(cases), m.rows)] {
 		reason, divergence := explanation(c)
 		why := []string{cell(divergence), cell(reason)}
+		// What the user asked for says more than where the replay went another way.
+		if len(c.Unmet) > 0 {
+			why = unmetLines(c.Unmet)
+			for i, line := range why {
+				why[i] = inert.Cell(words.Line(clean(line), longestFinding))
+			}
+		}
 		rows = append(rows, append(m.caseCells(c), strings.Join(slices.DeleteFunc(why, func(s string) bool { return s == "" }), "<br>")))
 	}
-	m.table(append(m.caseColumns(), column{"First divergence and cause", false}), rows)
+	heading := "First divergence and cause"
+	if len(m.Judges) > 0 {
+		heading = "What went wrong"
+	}
+	m.table(append(m.caseColumns(), column{heading, false}), rows)
 	if more := len(cases) - len(rows); more > 0 {
 		m.paragraph(fmt.Sprintf("… and %d more.", more))
 	}
+}
+
+func (m *markdown) excusedTests() {
+	var rows [][]string
+	for _, c := range m.Cases {
+		tests := make([]string, len(c.Excused))
+		for i, test := range c.Excused {
+			tests[i] = cell(test)
+		}
+		if len(tests) > 0 && len(rows) < m.rows {
+			rows = append(rows, []string{cell(m.caseName(c)), strings.Join(tests, ", ")})
+		}
+	}
+	m.table([]column{{"Case", false}, {"Recorded tests that were excused, as asserting only what nobody asked for", false}}, slices.CompactFunc(rows, slices.Equal))
 }
 
 func (m *markdown) totals() {

@@ -60,6 +60,11 @@ func flagsOf(s record.Suite) (flags []string) {
 	} else if b != nil {
 		flags = append(flags, "--baseline", b.Name)
 	}
+	if s.Judge != nil && s.JudgeByDefault == "" {
+		flags = append(flags, "--judge", s.Judge.Name)
+	} else if s.Judge == nil && len(s.Models) > 0 && !s.Models[0].SelfCheck() {
+		flags = append(flags, "--judge", "none")
+	}
 	if s.Settings.Mode == suites.Anchored {
 		flags = append(flags, "--mode", "anchored")
 	}

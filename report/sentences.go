@@ -37,7 +37,7 @@ func (n narrator) headline() string {
 	if n.SelfCheck {
 		return "self-check: no model tested · " + headline
 	}
-	return headline
+	return headline + n.shapeOnly()
 }
 
 func (n narrator) modelHeadline(m record.Model) string {
@@ -138,14 +138,20 @@ func (n narrator) advice() string {
 	return "Without a control a failure may be bad luck; add one with " + n.quote("--baseline MODEL") + ", naming the model in use today."
 }
 
-// method says how the cases were graded and fenced in.
-func (n narrator) method() string {
+// graders returns what graded each case, by its suite and name.
+func (n narrator) graders() map[[2]string]record.GradedBy {
 	graded := map[[2]string]record.GradedBy{}
 	for _, c := range n.Cases {
-		if key := [2]string{c.Suite, c.Name}; graded[key] != record.ByChecks && c.GradedBy != "" {
+		if key := [2]string{c.Suite, c.Name}; c.GradedBy.Outranks(graded[key]) {
 			graded[key] = c.GradedBy
 		}
 	}
+	return graded
+}
+
+// method says how the cases were graded and fenced in.
+func (n narrator) method() string {
+	graded := n.graders()
 	counts, estimated := map[record.GradedBy]int{}, 0
 	for _, s := range n.Plan.Suites {
 		for _, c := range s.Cases {
@@ -156,6 +162,12 @@ func (n narrator) method() string {
 		}
 	}
 	method := fmt.Sprintf("Graded by checks: %d · by likeness: %d", counts[record.ByChecks], counts[record.ByLikeness])
+	if len(n.Judges) > 0 {
+		method = fmt.Sprintf("Graded by requirements: %d · by checks alone: %d", counts[record.ByRequirements], counts[record.ByChecks])
+		if counts[record.ByLikeness] > 0 {
+			method += fmt.Sprintf(" · by likeness: %d", counts[record.ByLikeness])
+		}
+	}
 	if estimated > 0 {
 		method += fmt.Sprintf(" · against an estimated result: %d", estimated)
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -38,6 +39,9 @@ func WriteText(w io.Writer, run *record.Run, colour bool) error {
 			t.line(fmt.Sprintf("%s (%s): %s, %s tokens, cost %s, %s a trial", oneLine(arm.Model), arm.role, trialCount(arm.Arm),
 				words.Rounded(arm.Usage.Tokens()), dollars(arm.CostUSD, 1), duration(arm.Seconds, arm.Attempts)))
 		}
+	}
+	for _, sentence := range t.judging() {
+		t.line(sentence)
 	}
 	t.line(t.method())
 	if advice := t.advice(); advice != "" {
@@ -78,7 +82,7 @@ func (t *terminal) paint(text string, style ansi.Style) string {
 func (t *terminal) table() {
 	cases := t.Cases
 	if len(cases) > mostRows {
-		cases = t.notable()
+		cases = slices.Concat(t.notable(), slices.DeleteFunc(slices.Clone(cases), func(c record.Case) bool { return c.Verdict != record.Passed || len(c.Excused) == 0 }))
 	}
 	if len(cases) == 0 {
 		return
@@ -112,14 +116,16 @@ func (t *terminal) table() {
 }
 
 func (t *terminal) explain(c record.Case) {
-	if c.Verdict == record.Passed {
-		return
+	var lines []string
+	if c.Verdict != record.Passed {
+		lines = causes(c)
+		if _, divergence := explanation(c); divergence != "" {
+			lines = append(lines, "first divergence: "+divergence)
+		}
 	}
-	reason, divergence := explanation(c)
-	if reason != "" {
-		t.line("  " + t.paint("└ "+oneLine(reason), ansi.NewStyle().Faint()))
-	}
-	if divergence != "" {
-		t.line("  " + t.paint("└ first divergence: "+oneLine(divergence), ansi.NewStyle().Faint()))
+	for _, line := range append(lines, excuse(c.Excused)) {
+		if line != "" {
+			t.line("  " + t.paint("└ "+oneLine(line), ansi.NewStyle().Faint()))
+		}
 	}
 }

@@ -38,7 +38,7 @@ func loadStored(p *plan, o Options) (*storedTrials, error) {
 	stored.dir, old.Plan = old.Dir, maskPlan(old.Plan)
 	arms := map[armKey][]record.Trial{}
 	if _, err := journal.Read(old.Dir, func(e journal.Entry) error {
-		if key := armOf(&e.Trial); e.Trial.Outcome != record.Error {
+		if key := armOf(&e.Trial); e.Trial.Replayed() {
 			arms[key] = append(arms[key], e.Trial)
 		}
 		return nil
@@ -121,6 +121,10 @@ func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.R
 func (st *storedTrials) copyInto(out *store) error {
 	if len(st.byDir) == 0 || slices.ContainsFunc(out.run.Trials, func(t record.Trial) bool { return t.StoredFrom == "" }) {
 		return nil
+	}
+	// What the judge said there holds here, wherever it would be asked the same.
+	if err := out.learnFrom(st.dir, isAnswer); err != nil {
+		return err
 	}
 	copied := index(out.run.Trials, func(t record.Trial) string { return t.Dir })
 	_, err := journal.Read(st.dir, func(e journal.Entry) error {

@@ -60,10 +60,14 @@ func begin(p *plan, o Options, sandbox record.Sandbox) (*store, error) {
 	if err == nil {
 		err = p.checkOrigins(run, o)
 	}
-	s := &store{Folder: out, run: run, secrets: secretsOf(p.Plan), load: func(key caseKey) (*fixtures.Fixture, error) { return p.fixtures[key], nil }}
+	var s *store
 	if err == nil {
-		run.Plan, run.LeftOut, run.Ended, run.Sandbox = p.masked, p.ungradedCases(), time.Time{}, weaker(run.Sandbox, sandbox)
-		err = markUnfinished(s)
+		s, err = newStore(out, run)
+	}
+	if err == nil {
+		s.secrets, s.load = secretsOf(p.Plan), func(key caseKey) (*fixtures.Fixture, error) { return p.fixtures[key], nil }
+		run.Plan, run.LeftOut, run.Ended, run.Sandbox = p.masked, nil, time.Time{}, weaker(run.Sandbox, sandbox)
+		err = markUnfinished(s, p.leftOutAtOnce())
 	}
 	if err != nil {
 		return nil, errors.Join(err, out.Close())
@@ -91,14 +95,17 @@ func cannotResume(dir string, changed []string) error {
 
 // markUnfinished writes all that precedes the trials. Until the run ends, run.json says
 // that it is unfinished, and no report of an earlier sitting says otherwise.
-func markUnfinished(s *store) error {
+func markUnfinished(s *store, left []record.LeftOut) error {
 	if err := s.refresh(); err != nil {
 		return err
 	}
-	decide(s.run, false)
+	s.run.LeftOut = left
+	s.decide(false)
 	if err := s.Save(s.run); err != nil {
 		return err
 	}
+	// What an earlier sitting's judge left out may count under today's requirements.
+	s.run.LeftOut = left
 	for _, name := range []string{layout.JUnit, layout.Markdown, layout.HTML} {
 		if err := os.RemoveAll(filepath.Join(s.run.Dir, name)); err != nil {
 			return err

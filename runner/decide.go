@@ -46,6 +46,7 @@ func decide(run *record.Run, closed bool) {
 		}
 		run.Verdict = worse(run.Verdict, m.Verdict)
 	}
+	countAgreement(run)
 	run.Notes = notes(run)
 }
 
@@ -94,10 +95,12 @@ func (j decider) contest(c *contest) (record.Model, []record.Case) {
 		key, _ := e.arm(false)
 		result := record.Case{Suite: key.suite, Name: key.name, Model: c.model, Verdict: d.Cases[i].Verdict}
 		explain(&result, j.trials[key])
+		result.Excused = excused(j.trials[key])
 		result.Candidate = j.arm(key, d.Cases[i].Candidate, &candidateTries)
 		addArm(&m.Candidate, result.Candidate)
 		if c.plan.Controlled {
 			key, _ = e.arm(true)
+			result.Excused = distinct(append(result.Excused, excused(j.trials[key])...))
 			result.Baseline = new(j.arm(key, d.Cases[i].Baseline, &baselineTries))
 			m.Baseline = cmp.Or(m.Baseline, new(newArm(key.model)))
 			addArm(m.Baseline, *result.Baseline)
@@ -150,50 +153,8 @@ func addArm(sum *record.Arm, a record.Arm) {
 	sum.Passes, sum.Trials, sum.Errors = sum.Passes+a.Passes, sum.Trials+a.Trials, sum.Errors+a.Errors
 	sum.Stored, sum.Attempts = sum.Stored+a.Stored, sum.Attempts+a.Attempts
 	sum.Usage, sum.Seconds = sum.Usage.Add(a.Usage), sum.Seconds+a.Seconds
-	if sum.CostUSD == nil || a.CostUSD == nil {
-		sum.CostUSD = nil
-	} else {
-		sum.CostUSD = new(*sum.CostUSD + *a.CostUSD)
-	}
+	sum.CostUSD = addCost(sum.CostUSD, a.CostUSD)
 	if sum.Model != a.Model && !slices.Contains(strings.Split(sum.Model, ", "), a.Model) {
 		sum.Model += ", " + a.Model
 	}
-}
-
-// explain fills a case from the candidate's trial that best shows its verdict:
-// the first that fails in the commonest way, or one that passes or broke.
-func explain(c *record.Case, trials []*record.Trial) {
-	wanted := record.Fail
-	switch c.Verdict {
-	case record.Passed, record.Improved:
-		wanted = record.Pass
-	case record.Inconclusive:
-		wanted = record.Error
-	}
-	var best *record.Trial
-	seen := map[string]int{}
-	for _, t := range trials {
-		if c.GradedBy != record.ByChecks {
-			c.GradedBy = cmp.Or(t.GradedBy(), c.GradedBy)
-		}
-		if t.Outcome != wanted {
-			continue
-		}
-		if seen[t.Reason]++; best == nil || seen[t.Reason] > seen[best.Reason] {
-			best = t
-		}
-	}
-	if best == nil && len(trials) > 0 {
-		best = trials[0]
-	}
-	if best != nil {
-		c.Reason, c.Divergence, c.ReasonSaysDivergence, c.Trial = best.Reason, best.Divergence, best.ReasonSaysDivergence, best.Dir
-	}
-}
-
-func notes(run *record.Run) (notes []string) {
-	if run.Shard.Count > 0 {
-		notes = append(notes, fmt.Sprintf("this is shard %d/%d; \"replaybench report\" merges the shards into a verdict", run.Shard.Index, run.Shard.Count))
-	}
-	return slices.Concat(notes, leftOutNotes(run.LeftOut))
 }

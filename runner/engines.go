@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"replaybench/fixtures/session"
 	"replaybench/internal/sandbox"
+	"replaybench/internal/workspace"
 	"replaybench/runner/internal/engine"
 	"replaybench/runner/internal/engine/builtin"
 	"replaybench/runner/internal/engine/builtin/anthropicapi"
@@ -14,6 +16,7 @@ import (
 	"replaybench/runner/internal/engine/builtin/openaiapi"
 	"replaybench/runner/internal/engine/provider"
 	"replaybench/runner/internal/engine/selfcheck"
+	"replaybench/runner/internal/judge"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -28,9 +31,7 @@ type engineSet struct {
 	checkouts []string
 }
 
-// openEngines finds every missing key, program and price before any model is called.
-// It adds each agent's version to the plan's origins.
-func openEngines(ctx context.Context, p *plan, fence *sandbox.Sandbox, o Options) (*engineSet, error) {
+func newEngineSet(p *plan, fence *sandbox.Sandbox, o Options) *engineSet {
 	// Shards cannot see each other's spending, so each gets its part of the budget.
 	parts := max(o.Shard.Count, 1)
 	budget := provider.NewBudget(o.Budget/float64(parts), (o.TokenBudget+int64(parts)-1)/int64(parts))
@@ -40,26 +41,95 @@ func openEngines(ctx context.Context, p *plan, fence *sandbox.Sandbox, o Options
 			set.checkouts = append(set.checkouts, s.Repo)
 		}
 	}
+	return set
+}
+
+// openEngines finds every missing key, program and price before any model is called.
+// It adds each agent's version to the plan's origins.
+func openEngines(ctx context.Context, p *plan, fence *sandbox.Sandbox, o Options) (*engineSet, error) {
+	set := newEngineSet(p, fence, o)
 	var problems []error
-	reported := map[string]bool{}
 	for i := range p.Suites {
-		suite := p.suites[slices.IndexFunc(p.suites, func(s *suites.Suite) bool { return s.Name == p.Suites[i].Name })]
 		for _, m := range modelsOf(&p.Suites[i]) {
-			if missing := fence.Missing(); missing != nil && !m.SelfCheck() {
-				return nil, fmt.Errorf("%s would get a shell, and %w; or give --sandbox off to let it read and write all that you can", m.Name, missing)
+			if err := set.checkFenced(m); err != nil {
+				return nil, err
 			}
-			origin := p.origins[m]
-			e, err := set.open(ctx, *m, suite, &origin)
-			if err == nil && o.Budget > 0 && m.Price == nil && !m.SelfCheck() {
-				err = fmt.Errorf("--budget needs the price of %s; add it under \"prices:\" in %s, or use --token-budget", m.Name, p.Suites[i].Path)
-			}
-			if err != nil && !reported[err.Error()] {
-				problems, reported[err.Error()] = append(problems, err), true
-			}
-			set.of[m], p.origins[m] = e, origin
+			problems = append(problems, set.add(ctx, p, p.Suites[i].Name, m, o))
 		}
 	}
-	return set, errors.Join(problems...)
+	// A judge that is one of the models would only say the same again.
+	if err := joinDistinct(problems); err != nil {
+		return nil, err
+	}
+	return set, set.openJudges(ctx, p, o)
+}
+
+// openJudges is openEngines for the plan's judges. A self-check needs none, and goes
+// on without one that cannot be opened.
+func (s *engineSet) openJudges(ctx context.Context, p *plan, o Options) error {
+	var problems []error
+	for i := range p.Suites {
+		planned := &p.Suites[i]
+		if planned.Judge == nil {
+			continue
+		}
+		err := s.checkFenced(planned.Judge)
+		if err == nil {
+			err = s.add(ctx, p, planned.Name, planned.Judge, o)
+		}
+		switch first := &planned.Models[0]; {
+		case err == nil:
+		// Where stored trials are judged, no model is opened, and the judge is the whole point.
+		case first.SelfCheck() && s.of[first] != nil:
+			o.Warn(fmt.Sprintf("the self-check runs without its judge: %v", err))
+			planned.Judge, planned.JudgeDigest = nil, ""
+			p.masked = maskPlan(p.Plan)
+		default:
+			problems = append(problems, fmt.Errorf("the judge: %w", err))
+		}
+	}
+	return joinDistinct(problems)
+}
+
+// judges returns each suite's judge, which tells spent what each question to it used.
+func (s *engineSet) judges(p *plan, space *workspace.Workspace, spent func(judge string, used session.Usage, cost *float64) error) map[string]*judge.Judge {
+	judges := map[string]*judge.Judge{}
+	for _, planned := range p.Suites {
+		if m := planned.Judge; m != nil {
+			judges[planned.Name] = &judge.Judge{
+				Model: *m, Engine: s.of[m], Workspace: space, Spent: func(used session.Usage, cost *float64) error { return spent(m.Name, used, cost) },
+			}
+		}
+	}
+	return judges
+}
+
+func joinDistinct(problems []error) error {
+	reported := map[string]bool{}
+	return errors.Join(slices.DeleteFunc(problems, func(err error) bool {
+		repeated := err == nil || reported[err.Error()]
+		if !repeated {
+			reported[err.Error()] = true
+		}
+		return repeated
+	})...)
+}
+
+func (s *engineSet) checkFenced(m *suites.Model) error {
+	if missing := s.sandbox.Missing(); missing != nil && !m.SelfCheck() {
+		return fmt.Errorf("%s would get a shell, and %w; or give --sandbox off to let it read and write all that you can", m.Name, missing)
+	}
+	return nil
+}
+
+func (s *engineSet) add(ctx context.Context, p *plan, suite string, m *suites.Model, o Options) error {
+	origin := p.origins[m]
+	e, err := s.open(ctx, *m, p.suite(suite), &origin)
+	if err == nil && o.Budget > 0 && m.Price == nil && !m.SelfCheck() {
+		err = fmt.Errorf("--budget needs the price of %s; add it under \"prices:\" in %s, or use --token-budget", m.Name, p.suite(suite).Path)
+	}
+	s.of[m], p.origins[m] = e, origin
+	return err
 }
 
 // apiOf returns the API that a model is asked through, or "" if we give it none.

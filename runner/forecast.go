@@ -1,6 +1,9 @@
 package runner
 
 import (
+	"context"
+	"slices"
+
 	"replaybench/fixtures/session"
 	"replaybench/runner/internal/verdict"
 	"replaybench/runner/record"
@@ -16,6 +19,9 @@ type Forecast struct {
 	// retries of errors aside.
 	Fewest, Most Amount
 }
+
+// JudgeRole marks the forecast of a judge, which has no amounts.
+const JudgeRole record.Role = "judge"
 
 // An Amount is a number of trials, and what they cost if each uses as many
 // tokens as its recording did.
@@ -33,6 +39,9 @@ func DryRun(all []*suites.Suite, o Options) ([]Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkJudged(context.Background(), nil, o); err != nil {
+		return nil, err
+	}
 	stored, err := loadStored(p, o)
 	if err != nil {
 		return nil, err
@@ -44,7 +53,7 @@ func DryRun(all []*suites.Suite, o Options) ([]Forecast, error) {
 	}
 	var forecasts []Forecast
 	rows, counted := map[armKey]int{}, map[armKey]bool{}
-	left := p.ungradedCases()
+	left := p.leftOutAtOnce()
 	for _, note := range leftOutNotes(left) {
 		o.Warn(note)
 	}
@@ -73,7 +82,22 @@ func DryRun(all []*suites.Suite, o Options) ([]Forecast, error) {
 			}
 		}
 	}
-	return forecasts, nil
+	return append(forecasts, p.forecastJudges(o.Shard)...), nil
+}
+
+// forecastJudges names the judges. What they will use is not known.
+func (p *plan) forecastJudges(shard record.Shard) (forecasts []Forecast) {
+	for _, key := range p.judgedCases(shard) {
+		name := (&record.Run{Plan: p.Plan}).Suite(key.suite).Judge.Name
+		at := slices.IndexFunc(forecasts, func(f Forecast) bool { return f.Model == name })
+		if at < 0 {
+			at, forecasts = len(forecasts), append(forecasts, Forecast{Model: name, Role: JudgeRole})
+		}
+		if unfair(p.fixtures[key].CurrentReview()) == "" {
+			forecasts[at].Cases++
+		}
+	}
+	return forecasts
 }
 
 func (p *plan) recordedUsage(key armKey) (used session.Usage) {

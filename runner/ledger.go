@@ -123,7 +123,8 @@ func (l *ledger) decide(c *contest) verdict.Decision {
 			key, _ = e.arm(true)
 			cases[i].Baseline = l.arms[key]
 			key.stored = true
-			cases[i].Stored = l.arms[key]
+			// A stored trial that could not be judged is made up for by a fresh one.
+			cases[i].Stored = slices.DeleteFunc(slices.Clone(l.arms[key]), func(o verdict.Outcome) bool { return o != verdict.Pass && o != verdict.Fail })
 		}
 	}
 	return verdict.Decide(c.plan, cases)

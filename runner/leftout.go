@@ -12,16 +12,22 @@ import (
 // noCaseLeft is the doubt about a candidate whose every case is left out.
 const noCaseLeft = "every case is left out, so nothing was tested"
 
-func ungraded(key caseKey) record.LeftOut {
-	return record.LeftOut{Suite: key.suite, Name: key.name, Reason: trial.ErrUngraded.Error()}
+func (key caseKey) leftOut(reason string) record.LeftOut {
+	return record.LeftOut{Suite: key.suite, Name: key.name, Reason: reason}
 }
 
-// ungradedCases returns the cases that are seen at a glance to be left out. The
-// others are found as their checks first run.
-func (p *plan) ungradedCases() (left []record.LeftOut) {
-	for key, c := range p.cases {
-		if c.Ungraded() {
-			left = append(left, ungraded(key))
+// leftOutAtOnce returns the cases that are seen at a glance to be left out. The
+// others are found as they are reviewed, or as their checks first run.
+func (p *plan) leftOutAtOnce() (left []record.LeftOut) {
+	for i := range p.Suites {
+		s := &p.Suites[i]
+		for _, c := range s.Cases {
+			key := caseKey{s.Name, c.Name}
+			if reason := unfair(p.fixtures[key].CurrentReview()); reason != "" {
+				left = append(left, key.leftOut(secretsOf(p.Plan).Text(reason)))
+			} else if s.Judge == nil && p.cases[key].Ungraded() {
+				left = append(left, key.leftOut(trial.ErrUngraded.Error()))
+			}
 		}
 	}
 	return sortLeftOut(left)
@@ -39,9 +45,14 @@ func leftOut(run *record.Run) []record.LeftOut {
 		}
 	}
 	left := slices.Clone(run.LeftOut)
+	for _, r := range run.Rubrics {
+		if r.LeftOut != "" {
+			left = append(left, caseKey{r.Suite, r.Name}.leftOut(r.LeftOut))
+		}
+	}
 	for key, isGraded := range graded {
 		if !isGraded {
-			left = append(left, ungraded(key))
+			left = append(left, key.leftOut(trial.ErrUngraded.Error()))
 		}
 	}
 	return sortLeftOut(left)
@@ -52,16 +63,17 @@ func leftOut(run *record.Run) []record.LeftOut {
 func neverTried(run *record.Run) []record.LeftOut {
 	return slices.DeleteFunc(slices.Clone(run.LeftOut), func(l record.LeftOut) bool {
 		return slices.ContainsFunc(run.Trials, func(t record.Trial) bool {
-			return t.Suite == l.Suite && t.Case == l.Name && t.Role == record.Candidate && t.Outcome != record.Error
+			return t.Suite == l.Suite && t.Case == l.Name && t.Role == record.Candidate && t.Replayed()
 		})
 	})
 }
 
+// sortLeftOut keeps the first reason of each case.
 func sortLeftOut(left []record.LeftOut) []record.LeftOut {
-	slices.SortFunc(left, func(a, b record.LeftOut) int {
+	slices.SortStableFunc(left, func(a, b record.LeftOut) int {
 		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name))
 	})
-	return slices.Compact(left)
+	return slices.CompactFunc(left, func(a, b record.LeftOut) bool { return a.Suite == b.Suite && a.Name == b.Name })
 }
 
 // leftOutNotes names the cases that are left out, once for each reason.

@@ -2,11 +2,14 @@ package runner
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
 	"replaybench/internal/redact"
+	"replaybench/runner/internal/grade"
 	"replaybench/runner/record"
+	"replaybench/suites"
 )
 
 // A run folder is uploaded as an artifact, so all that enters it is masked first.
@@ -16,18 +19,26 @@ import (
 func secretsOf(plan record.Plan) *redact.Secrets {
 	var keyNames []string
 	for i := range plan.Suites {
-		for _, m := range modelsOf(&plan.Suites[i]) {
+		for _, m := range withJudge(&plan.Suites[i]) {
 			keyNames = append(keyNames, m.APIKeyEnv)
 		}
 	}
 	return withSettings(redact.FromEnvironment(keyNames...), plan)
 }
 
+// withJudge returns all of a suite's models, its judge too.
+func withJudge(s *record.Suite) []*suites.Model {
+	if s.Judge == nil {
+		return modelsOf(s)
+	}
+	return append(modelsOf(s), s.Judge)
+}
+
 func withSettings(secrets *redact.Secrets, plan record.Plan) *redact.Secrets {
 	for i := range plan.Suites {
 		s := &plan.Suites[i]
 		secrets = secrets.WithVariables(s.Settings.Env).LearnJSON(mustJSON(s.Settings))
-		for _, m := range modelsOf(s) {
+		for _, m := range withJudge(s) {
 			secrets = secrets.WithVariables(m.Env).LearnJSON(mustJSON(m)).Learn(strings.Join(m.Command, " "))
 		}
 	}
@@ -46,7 +57,10 @@ func maskPlan(plan record.Plan) record.Plan {
 		if s.Baseline != nil {
 			s.Baseline = new(*s.Baseline)
 		}
-		for _, m := range modelsOf(s) {
+		if s.Judge != nil {
+			s.Judge = new(*s.Judge)
+		}
+		for _, m := range withJudge(s) {
 			name := m.Name
 			*m = maskValue(secrets, *m)
 			m.Name = name
@@ -81,11 +95,33 @@ func maskTrial(secrets *redact.Secrets, t *record.Trial, files map[string][]byte
 	for i := range t.Checks {
 		texts = append(texts, &t.Checks[i].Command, &t.Checks[i].Reason)
 	}
+	secrets = withFiles(secrets, files)
+	for name, data := range files {
+		files[name] = secrets.File(name, data)
+	}
+	for _, text := range texts {
+		*text = secrets.Shortened(*text)
+	}
+}
+
+func withFiles(secrets *redact.Secrets, files map[string][]byte) *redact.Secrets {
 	for name, data := range files {
 		secrets = secrets.LearnFile(name, data)
 	}
-	for name, data := range files {
-		files[name] = secrets.File(name, data)
+	return secrets
+}
+
+// maskJudgement masks what a judge said, in place.
+func maskJudgement(secrets *redact.Secrets, j *grade.Judgement) {
+	texts := []*string{&j.Broke, &j.OtherFault}
+	for i := range j.Requirements {
+		each := &j.Requirements[i]
+		texts = append(texts, &each.Text, &each.Quote, &each.Evidence)
+	}
+	for _, tests := range append(slices.Collect(maps.Values(j.Failing)), j.Unasked) {
+		for i := range tests {
+			texts = append(texts, &tests[i])
+		}
 	}
 	for _, text := range texts {
 		*text = secrets.Shortened(*text)

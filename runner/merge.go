@@ -32,33 +32,40 @@ type MergeOptions struct {
 // One run with no options is returned as it is, after taking in any trials that
 // it ended before being killed.
 func Merge(dirs []string, o MergeOptions) (*record.Run, error) {
-	parts, err := openParts(dirs, o.Regrade != nil)
+	parts, err := openParts(dirs, o.Regrade != nil, false)
 	if err != nil {
 		return nil, err
 	}
 	if only := parts[0]; len(parts) == 1 && o.Regrade == nil && (o.Out == "" && only.Shard.Count == 0 || disk.Same(o.Out, only.Dir)) {
 		return recoverRun(only)
 	}
+	run, err := mergedRun(parts, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeMerged(run, parts, func(journal.Fact) bool { return true }, nil); err != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+// mergedRun returns the run that parts will be merged into, with no trials yet.
+func mergedRun(parts []*record.Run, o MergeOptions) (_ *record.Run, err error) {
 	run := *parts[0]
-	run.ID, run.Shard, run.From, run.Trials, run.LeftOut = newID(), record.Shard{}, nil, nil, nil
+	run.ID, run.Shard, run.From, run.Trials, run.LeftOut, run.Rubrics = newID(), record.Shard{}, nil, nil, nil, nil
 	run.Plan = maskPlan(run.Plan)
 	if o.Regrade != nil {
 		if err := o.Regrade(&run); err != nil {
 			return nil, err
 		}
 	}
-	if run.Dir, err = chooseFolder(o.Out, false); err != nil {
-		return nil, err
-	}
-	if err := writeMerged(&run, parts); err != nil {
-		return nil, err
-	}
-	return &run, nil
+	run.Dir, err = chooseFolder(o.Out, false)
+	return &run, err
 }
 
 // openParts opens the shards of one run. They may differ in how they grade only if
 // the merge is told how to.
-func openParts(dirs []string, regraded bool) (parts []*record.Run, err error) {
+func openParts(dirs []string, regraded, judged bool) (parts []*record.Run, err error) {
 	if len(dirs) == 0 {
 		return nil, errors.New("there is no run to report")
 	}
@@ -79,6 +86,8 @@ func openParts(dirs []string, regraded bool) (parts []*record.Run, err error) {
 			return nil, fmt.Errorf("%s is a foreign shard: it differs from %s in %s; run it again as the others were run", dir, first.Dir, listMismatches(found))
 		case !regraded && !slices.EqualFunc(first.Plan.Suites, part.Plan.Suites, gradedAlike):
 			return nil, fmt.Errorf("%s and %s were graded under different settings; give --suite FILE to grade both by that file's", first.Dir, dir)
+		case !judged && !slices.EqualFunc(first.Plan.Suites, part.Plan.Suites, judgedAlike):
+			return nil, fmt.Errorf("%s and %s have different judges; give --judge MODEL to have one judge both", first.Dir, dir)
 		case twin != part:
 			return nil, fmt.Errorf("shard %d/%d is repeated, in %s and %s; give each shard once", part.Shard.Index, part.Shard.Count, twin.Dir, dir)
 		}
@@ -86,7 +95,11 @@ func openParts(dirs []string, regraded bool) (parts []*record.Run, err error) {
 	return parts, nil
 }
 
-func gradedAlike(a, b record.Suite) bool { return grade.Digest(a.Settings) == grade.Digest(b.Settings) }
+func gradedAlike(a, b record.Suite) bool {
+	return grade.Digest(a.Settings, nil) == grade.Digest(b.Settings, nil)
+}
+
+func judgedAlike(a, b record.Suite) bool { return a.JudgeDigest == b.JudgeDigest }
 
 // recoverRun brings the run.json of a killed run up to its journal.
 func recoverRun(run *record.Run) (_ *record.Run, err error) {
@@ -101,14 +114,20 @@ func recoverRun(run *record.Run) (_ *record.Run, err error) {
 	if run.Trials, err = out.Recover(); err != nil {
 		return nil, err
 	}
-	if err := storeFrom(run, out, run).refresh(); err != nil {
+	s, err := newStore(out, run)
+	if err != nil {
 		return nil, err
 	}
-	decide(run, false)
+	if err := s.takingFrom(run).refresh(); err != nil {
+		return nil, err
+	}
+	s.decide(false)
 	return run, out.Save(run)
 }
 
-func writeMerged(run *record.Run, parts []*record.Run) (err error) {
+// writeMerged stores the parts' trials, and those of their facts that wanted picks, as run.
+// judge may then add to the facts, and says why it stopped if it did. It may be nil.
+func writeMerged(run *record.Run, parts []*record.Run, wanted func(journal.Fact) bool, judge func(*store) string) (err error) {
 	out, old, err := journal.Lock(run.Dir)
 	if err != nil {
 		return err
@@ -134,13 +153,25 @@ func writeMerged(run *record.Run, parts []*record.Run) (err error) {
 	if err := errors.Join(out.Save(run), out.Clear()); err != nil {
 		return err
 	}
+	s, err := newStore(out, run)
+	if err != nil {
+		return err
+	}
 	for _, part := range parts {
-		s := storeFrom(part, out, run)
+		if err := s.takingFrom(part).learnFrom(part.Dir, wanted); err != nil {
+			return err
+		}
 		if _, err := journal.Read(part.Dir, func(e journal.Entry) error { return s.adopt(e.Trial, e) }); err != nil {
 			return fmt.Errorf("%s: %w", part.Dir, err)
 		}
 	}
-	decide(run, finished)
+	stopped := ""
+	if judge != nil {
+		stopped = judge(s)
+	}
+	if s.decide(finished); stopped != "" {
+		run.Notes = append([]string{"stopped early: " + stopped}, run.Notes...)
+	}
 	if missing := missingShards(parts); len(missing) > 0 {
 		run.Verdict = worse(run.Verdict, record.Inconclusive)
 		run.Notes = append([]string{"missing shard " + words.List(missing, 20) + "; run it and merge again"}, run.Notes...)
@@ -158,8 +189,8 @@ func missingShards(parts []*record.Run) (missing []string) {
 	return missing
 }
 
-// storeFrom returns a store of a run that takes its cases from the copies in a stored one.
-func storeFrom(from *record.Run, out *journal.Folder, run *record.Run) *store {
-	load := func(key caseKey) (*fixtures.Fixture, error) { return from.Original(key.suite, key.name) }
-	return &store{Folder: out, run: run, secrets: secretsOf(from.Plan), load: load}
+// takingFrom has the store take the cases that it lacks from the copies in a stored run.
+func (s *store) takingFrom(from *record.Run) *store {
+	s.secrets, s.load = secretsOf(from.Plan), func(key caseKey) (*fixtures.Fixture, error) { return from.Original(key.suite, key.name) }
+	return s
 }

@@ -42,7 +42,7 @@ func TestOnlyWhatShapesAReplayIsAMismatch(t *testing.T) {
 		if got := strings.TrimSuffix(strings.Join(mismatches(was, now), "; "), " in suite core"); got != c.mismatch {
 			t.Errorf("%s: got %q, want %q", name, got, c.mismatch)
 		}
-		if got := grade.Digest(was.Suites[0].Settings) != grade.Digest(now.Suites[0].Settings); got != c.regrades {
+		if got := grade.Digest(was.Suites[0].Settings, nil) != grade.Digest(now.Suites[0].Settings, nil); got != c.regrades {
 			t.Errorf("%s: calls for another grade: %t", name, got)
 		}
 	}

@@ -43,7 +43,7 @@ func (p *plan) checkOrigins(run *record.Run, o Options) error {
 	for i := range run.Trials {
 		t := &run.Trials[i]
 		m := p.model(armOf(t))
-		if t.Outcome == record.Error || m == nil {
+		if !t.Replayed() || m == nil {
 			continue
 		}
 		if mismatch := originMismatch(t.Origin, p.origins[m]); mismatch != "" {
@@ -67,7 +67,7 @@ func mixedOrigins(trials []record.Trial) (doubts []string) {
 	first := map[armKey]record.Origin{}
 	for _, t := range trials {
 		key := armKey{suite: t.Suite, model: t.Model, role: t.Role}
-		if t.Outcome == record.Error || t.Origin == (record.Origin{}) {
+		if !t.Replayed() || t.Origin == (record.Origin{}) {
 			continue
 		}
 		if was, seen := first[key]; !seen {

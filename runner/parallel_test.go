@@ -43,7 +43,7 @@ func TestAParallelRunIsGradedAgainWithoutBeingPaidForAgain(t *testing.T) {
 	}
 	run := func(settings string, o runner.Options) *record.Run {
 		t.Helper()
-		testenv.Write(t, dir, map[string]string{"core.yaml": "fixtures: [fixtures/*]\n" + settings})
+		testenv.Write(t, dir, map[string]string{"core.yaml": "fixtures: [fixtures/*]\njudge: none\n" + settings})
 		all, err := suites.Load(filepath.Join(dir, "core.yaml"))
 		if err != nil {
 			t.Fatal(err)

@@ -20,6 +20,8 @@ import (
 
 type caseKey struct{ suite, name string }
 
+func (key caseKey) String() string { return key.suite + "/" + key.name }
+
 // A plan is a record.Plan together with the cases that it names.
 type plan struct {
 	record.Plan
@@ -30,17 +32,28 @@ type plan struct {
 	suites   []*suites.Suite
 	cases    map[caseKey]*trial.Case
 	fixtures map[caseKey]*fixtures.Fixture
+	// dirs holds the absolute folder of each fixture.
+	dirs map[caseKey]string
+}
+
+func emptyPlan(all []*suites.Suite) *plan {
+	return &plan{
+		suites: all, origins: map[*suites.Model]record.Origin{},
+		cases: map[caseKey]*trial.Case{}, fixtures: map[caseKey]*fixtures.Fixture{}, dirs: map[caseKey]string{},
+	}
 }
 
 func newPlan(all []*suites.Suite, o Options) (*plan, error) {
 	if shard := o.Shard; o.Jobs < 0 || o.Trials < 0 || shard != (record.Shard{}) && (shard.Index < 1 || shard.Index > shard.Count) {
 		return nil, errors.New("jobs and trials cannot be negative, and shards count from 1 to their number")
 	}
-	p := &plan{Plan: record.Plan{Trials: o.Trials}, suites: all, cases: map[caseKey]*trial.Case{}, fixtures: map[caseKey]*fixtures.Fixture{}}
+	p := emptyPlan(all)
+	p.Trials = o.Trials
 	var problems []error
 	// In order of name, so that the order of arguments makes no other plan.
 	for _, s := range slices.SortedFunc(slices.Values(all), func(a, b *suites.Suite) int { return cmp.Compare(a.Name, b.Name) }) {
 		planned := record.Suite{Name: s.Name, Path: filepath.ToSlash(s.Path), Models: s.Models, Baseline: s.Baseline, Settings: s.Settings}
+		setJudge(&planned, s)
 		problems = append(problems, checkModels(&planned))
 		for _, c := range s.Cases {
 			problems = append(problems, p.addCase(&planned, s, c, o))
@@ -56,7 +69,7 @@ func newPlan(all []*suites.Suite, o Options) (*plan, error) {
 		return nil, errors.New("there is no case to replay")
 	}
 	p.deal(o.Shard.Count)
-	p.masked, p.origins = maskPlan(p.Plan), map[*suites.Model]record.Origin{}
+	p.masked = maskPlan(p.Plan)
 	secrets := secretsOf(p.Plan)
 	for i := range p.Suites {
 		for _, m := range modelsOf(&p.Suites[i]) {
@@ -66,6 +79,28 @@ func newPlan(all []*suites.Suite, o Options) (*plan, error) {
 		}
 	}
 	return p, nil
+}
+
+func (p *plan) suite(name string) *suites.Suite {
+	return p.suites[slices.IndexFunc(p.suites, func(s *suites.Suite) bool { return s.Name == name })]
+}
+
+// judgedCases returns a shard's cases that have a judge, or with no shard all that have.
+func (p *plan) judgedCases(shard record.Shard) (keys []caseKey) {
+	for _, s := range p.Suites {
+		for _, c := range s.Cases {
+			if key := (caseKey{s.Name, c.Name}); s.Judge != nil && p.cases[key] != nil && (shard.Count == 0 || c.Shard == shard.Index) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// examination returns a case's, with no judge to ask yet.
+func (p *plan) examination(key caseKey) examination {
+	at := slices.IndexFunc(p.Suites, func(s record.Suite) bool { return s.Name == key.suite })
+	return examination{Case: p.cases[key], fixture: p.fixtures[key], judgeDigest: p.Suites[at].JudgeDigest}
 }
 
 // model returns the model of an arm with its settings unmasked, or nil.
@@ -116,18 +151,31 @@ func (p *plan) addCase(planned *record.Suite, s *suites.Suite, c suites.Case, o 
 	case !c.Final.Known() && len(s.Models) > 0 && s.Models[0].SelfCheck():
 		return fmt.Errorf("%s: fixture %q has no final.diff for %s to redo; add one, or name a model with --model", s.Path, c.Name, s.Models[0].Name)
 	}
-	sum := sha256.New()
-	content := *c.Fixture
-	content.Description, content.Source = "", fixtures.Source{}
-	if err := json.NewEncoder(sum).Encode(content); err != nil {
-		return fmt.Errorf("%s: %w", c.Dir, err)
+	if r := c.Review; r != nil && planned.Judge != nil {
+		if err := checkQuotes(prepared, r); err != nil {
+			return err
+		}
+		if r.Edited() && r.Outdated(c.Fixture) {
+			o.Warn(fmt.Sprintf("%s has changed since its requirements were written; they have been edited, and so are kept. "+
+				"Check them and remove \"stamp\", or rewrite them with \"replaybench review --again\"", c.Dir))
+		}
 	}
 	key := caseKey{s.Name, c.Name}
 	p.cases[key], p.fixtures[key] = prepared, c.Fixture
 	planned.Cases = append(planned.Cases, record.Original{
-		Name: c.Name, Digest: hex.EncodeToString(sum.Sum(nil)[:16]), Tree: cmp.Or(c.Final.Trust, fixtures.Unknown), Dir: layout.CaseDir(s.Name, c.Name),
+		Name: c.Name, Digest: digestOf(c.Fixture), Tree: cmp.Or(c.Final.Trust, fixtures.Unknown), Dir: layout.CaseDir(s.Name, c.Name),
 	})
-	return nil
+	p.dirs[key], err = filepath.Abs(c.Dir)
+	return err
+}
+
+// digestOf changes with anything in a fixture that a replay depends on.
+func digestOf(f *fixtures.Fixture) string {
+	content := *f
+	content.Description, content.Source = "", fixtures.Source{}
+	sum := sha256.New()
+	_ = json.NewEncoder(sum).Encode(content) // It was read from JSON and YAML.
+	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
 // deal gives each case to a shard: the longest first, each to the shard that has

@@ -8,11 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"replaybench/internal/redact"
 	"replaybench/internal/workspace"
-	"replaybench/runner/internal/engine"
-	"replaybench/runner/internal/journal"
-	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -55,14 +51,6 @@ type Options struct {
 	Progress func(Progress)
 }
 
-// Progress is how a run stands.
-type Progress struct {
-	// Ended is the trial that has just ended, or nil.
-	Ended *record.Trial
-	// Done, Running and Waiting count trials. More may be drawn as these end.
-	Done, Running, Waiting int
-}
-
 func (o *Options) complete() {
 	o.Jobs, o.BaselineMaxAge = cmp.Or(o.Jobs, defaultJobs), cmp.Or(o.BaselineMaxAge, defaultMaxAge)
 	if o.Shard.Count == 1 {
@@ -91,6 +79,9 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkJudged(ctx, nil, o); err != nil {
+		return nil, err
+	}
 	if o.Out, err = chooseFolder(o.Out, o.Resume); err != nil {
 		return nil, err
 	}
@@ -108,6 +99,9 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(p.checkJudged(ctx, space, o), ctx.Err()); err != nil {
+		return nil, err
+	}
 	out, err := begin(p, o, record.Sandbox{Level: space.Sandbox.Level(), Gaps: space.Sandbox.Gaps()})
 	if err != nil {
 		return nil, err
@@ -119,17 +113,15 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	}
 	out.Reserve()
 
-	s := newScheduler(run, engines.budget, o)
-	s.play = func(ctx context.Context, a attempt) played {
-		m, key := p.model(a.armKey), caseKey{a.suite, a.name}
-		// A trial that could not be reported is not paid for.
-		c, err := out.copyOf(key)
-		if err != nil {
-			return played{attempt: a, stop: cannotWrite(err)}
-		}
-		return save(ctx, out.Folder, a, c.secrets, p.cases[key].Run(ctx, trial.Player{Model: *m, Engine: engines.of[m], Workspace: space, Origin: p.origins[m]}))
+	countSpending(engines.budget, run)
+	judges := newPanel(p, out, engines, space, o)
+	judges.replays = true
+	stopped := judges.catchUp(ctx, p.judgedCases(o.Shard))
+	if run.LeftOut = leftOut(run); stopped == "" {
+		s := newScheduler(run, engines.budget, o)
+		s.play = player{judges, engines}.play
+		stopped = s.run(ctx)
 	}
-	stopped := s.run(ctx)
 	for _, suite := range run.Plan.Suites {
 		for _, c := range suite.Cases {
 			if c.Shard != run.Shard.Index || ctx.Err() != nil {
@@ -144,7 +136,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	// The deferred close waits for it, and has its error.
 	go space.Close()
 	run.Ended = time.Now().UTC().Truncate(time.Millisecond)
-	decide(run, false)
+	out.decide(false)
 	if stopped != "" {
 		run.Notes = append([]string{"stopped early: " + stopped + "; continue with --resume"}, run.Notes...)
 	}
@@ -154,34 +146,10 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	return run, o.Finish(run)
 }
 
-// save masks an ended trial and appends it to the journal.
-func save(ctx context.Context, out *journal.Folder, a attempt, secrets *redact.Secrets, r trial.Result) played {
-	switch interrupted := r.Err != nil && ctx.Err() != nil; {
-	case errors.Is(r.Err, trial.ErrUngraded):
-		return played{attempt: a, ungraded: true}
-	// An interrupted trial is run again on resuming. It is stored only for what it spent.
-	case interrupted && r.Trial.Usage.Tokens() == 0:
-		return played{attempt: a}
-	case interrupted:
-		r.Trial.Reason, r.Err = "interrupted", &engine.Fatal{Err: r.Err}
-	}
-	maskTrial(secrets, &r.Trial, r.Files)
-	p := a.ended(r.Trial, r.Err)
-	saved, err := out.Append(*p.trial, r.Files)
-	if !saved {
-		p.trial = nil
-	}
-	if err != nil {
-		p.stop = cannotWrite(err)
-	}
-	return p
-}
-
-func cannotWrite(err error) string { return fmt.Sprintf("cannot write to the run folder (%v)", err) }
-
-func openWorkspace(ctx context.Context, all []*suites.Suite, o Options) (*workspace.Workspace, error) {
-	config := workspace.Config{Jobs: o.Jobs, Sandbox: o.Sandbox}
-	for _, dir := range []string{o.Out, o.BaselineFrom, runsDir} {
+// openWorkspace hides from every command all that holds answers, the further runs too.
+func openWorkspace(ctx context.Context, all []*suites.Suite, o Options, runs ...string) (*workspace.Workspace, error) {
+	config := workspace.Config{Jobs: o.Jobs, Sandbox: o.Sandbox, Private: runs}
+	for _, dir := range []string{o.Out, o.BaselineFrom, runsDir, proofsDir} {
 		if dir != "" {
 			config.Private = append(config.Private, dir)
 		}

@@ -38,8 +38,10 @@ type played struct {
 	stop string
 	// brokenCase marks an error that is the case's and not the model's provider's.
 	brokenCase bool
-	// ungraded says that the case is left out, and the attempt was never made.
-	ungraded bool
+	// judgeErr is why the trial is stored unjudged, unless the judge was only undecided.
+	judgeErr error
+	// leftOut says why the case does not count, and the attempt was never made.
+	leftOut string
 }
 
 // ended gives a trial its place in the run. err is its error, if it is one.
@@ -75,6 +77,9 @@ type scheduler struct {
 	streak        map[string]int
 	done, running int
 	stop          string
+	// judgeStreak counts the trials that the judge has failed to answer on since it last did.
+	judgeStreak int
+	judgeFailed bool
 }
 
 func newScheduler(run *record.Run, budget *provider.Budget, o Options) *scheduler {
@@ -85,21 +90,30 @@ func newScheduler(run *record.Run, budget *provider.Budget, o Options) *schedule
 	for i := range run.Trials {
 		// What an earlier sitting gave up on gets another chance.
 		t := &run.Trials[i]
-		if s.count(t); t.Outcome != record.Error {
+		if s.count(t); t.Replayed() {
 			s.ledger.add(t)
 		}
+	}
+	return s
+}
+
+// countSpending charges the budget with what a run's earlier sittings spent.
+func countSpending(budget *provider.Budget, run *record.Run) {
+	for _, t := range run.Trials {
 		if t.StoredFrom == "" {
 			budget.Spend(*cmp.Or(t.CostUSD, new(0.0)), t.Usage.Tokens())
 		}
 	}
-	return s
+	for _, j := range run.Judges {
+		budget.Spend(*cmp.Or(j.CostUSD, new(0.0)), j.Usage.Tokens())
+	}
 }
 
 func (s *scheduler) count(t *record.Trial) {
 	if t.StoredFrom != "" {
 		return
 	}
-	if s.done++; t.Outcome == record.Error {
+	if s.done++; !t.Replayed() {
 		s.errors[trialKey{armOf(t), t.Index}]++
 	}
 }
@@ -122,7 +136,7 @@ func (s *scheduler) run(ctx context.Context) (stopped string) {
 		}
 		s.options.Progress(Progress{Ended: ended, Done: s.done, Running: s.running, Waiting: len(s.queue)})
 		if s.running == 0 {
-			if len(s.queue) == 0 {
+			if len(s.queue) == 0 && !s.judgeFailed {
 				return ""
 			}
 			return stopped
@@ -158,8 +172,8 @@ func (s *scheduler) reasonToStop(ctx context.Context) string {
 func (s *scheduler) settle(p played) {
 	s.stop = cmp.Or(s.stop, p.stop)
 	t := p.trial
-	if p.ungraded {
-		s.leaveOut(caseKey{p.suite, p.name})
+	if p.leftOut != "" {
+		s.leaveOut(caseKey{p.suite, p.name}, p.leftOut)
 		return
 	}
 	if t == nil {
@@ -169,8 +183,9 @@ func (s *scheduler) settle(p played) {
 	s.record.Trials = append(s.record.Trials, *t)
 	s.count(t)
 	s.ledger.add(t)
-	if t.Outcome != record.Error {
+	if t.Replayed() {
 		s.streak[t.Model] = 0
+		s.settleJudge(p)
 		return
 	}
 	if t.Retries == 0 && !p.brokenCase {
@@ -185,9 +200,23 @@ func (s *scheduler) settle(p played) {
 	}
 }
 
+// settleJudge stops the run once its judge seems to be down.
+func (s *scheduler) settleJudge(p played) {
+	if p.judgeErr == nil {
+		if len(p.trial.Requirements) > 0 {
+			s.judgeStreak = 0
+		}
+		return
+	}
+	s.judgeFailed = true
+	if s.judgeStreak++; s.judgeStreak == mostErrors {
+		s.stop = cmp.Or(s.stop, fmt.Sprintf("%d trials in a row could not be judged (%s)", mostErrors, p.trial.Reason))
+	}
+}
+
 // leaveOut takes a case out of the run.
-func (s *scheduler) leaveOut(key caseKey) {
-	s.record.LeftOut = append(s.record.LeftOut, ungraded(key))
+func (s *scheduler) leaveOut(key caseKey, reason string) {
+	s.record.LeftOut = append(s.record.LeftOut, key.leftOut(reason))
 	s.ledger.leaveOut(s.record.LeftOut)
 	s.queue = slices.DeleteFunc(s.queue, func(a attempt) bool { return caseKey{a.suite, a.name} == key })
 }

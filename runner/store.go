@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"sync"
 
 	"replaybench/fixtures"
@@ -18,11 +17,23 @@ import (
 // run's settings. It is safe for concurrent use, but for adopt and refresh.
 type store struct {
 	*journal.Folder
+	facts   *journal.Facts
 	run     *record.Run
 	secrets *redact.Secrets
 	load    func(caseKey) (*fixtures.Fixture, error)
 	// cases holds, by key, the function that copies a case once.
 	cases sync.Map
+}
+
+func newStore(out *journal.Folder, run *record.Run) (*store, error) {
+	facts, err := journal.ReadFacts(run.Dir)
+	return &store{Folder: out, facts: facts, run: run}, err
+}
+
+// decide works out the run's verdicts. See the function of that name.
+func (s *store) decide(closed bool) {
+	s.noteFacts()
+	decide(s.run, closed)
 }
 
 // A storedCase is the run's copy of a fixture, and the secrets that are known with it.
@@ -64,10 +75,26 @@ func (s *store) current(t record.Trial, from journal.Entry) (record.Trial, map[s
 	if err != nil {
 		return t, nil, err
 	}
-	if maskTrial(c.secrets, &t, files); t.Grading != grade.Digest(suite.Settings) {
-		t, err = grade.Again(t, files, suite.Settings, c.Recording())
+	if maskTrial(c.secrets, &t, files); s.stale(t) {
+		t, err = s.regrade(t, files)
 	}
 	return t, files, err
+}
+
+// stale reports whether a trial may have another grade under this run's settings and facts.
+func (s *store) stale(t record.Trial) bool {
+	suite := s.run.Suite(t.Suite)
+	return suite == nil || t.Unjudged || t.Grading != grade.Digest(suite.Settings, s.judging(suite, &t, nil))
+}
+
+// regrade grades a trial of one of the run's suites on its masked files.
+func (s *store) regrade(t record.Trial, files map[string][]byte) (record.Trial, error) {
+	c, err := s.copyOf(caseKey{t.Suite, t.Case})
+	if err != nil {
+		return t, err
+	}
+	suite := s.run.Suite(t.Suite)
+	return grade.Again(t, files, suite.Settings, c.Recording(), s.judging(suite, &t, files))
 }
 
 // adopt adds t to the run, with the files of another run's entry.
@@ -82,23 +109,24 @@ func (s *store) adopt(t record.Trial, from journal.Entry) error {
 	return err
 }
 
-// refresh grades again those of the run's own trials that other settings graded.
-// The run's trials must be the journal's, in its order. The journal stays as it is.
+// refresh grades again those of the run's own trials that are stale. The journal stays as it is.
 func (s *store) refresh() error {
-	stale := func(t record.Trial) bool {
-		suite := s.run.Suite(t.Suite)
-		return suite == nil || t.Grading != grade.Digest(suite.Settings)
+	stale := map[string]int{}
+	for i, t := range s.run.Trials {
+		if s.stale(t) {
+			stale[t.Dir] = i
+		}
 	}
-	if !slices.ContainsFunc(s.run.Trials, stale) {
+	if len(stale) == 0 {
 		return nil
 	}
-	line := -1
 	_, err := journal.Read(s.run.Dir, func(e journal.Entry) error {
-		if line++; !stale(e.Trial) {
+		i, isStale := stale[e.Trial.Dir]
+		if !isStale {
 			return nil
 		}
 		t, files, err := s.current(e.Trial, e)
-		if s.run.Trials[line] = t; err != nil {
+		if s.run.Trials[i] = t; err != nil {
 			return err
 		}
 		return s.Write(t.Dir, files)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"replaybench/internal/redact"
+	"replaybench/internal/workspace"
 	"replaybench/runner/internal/engine/selfcheck"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
@@ -23,10 +23,13 @@ type Proof struct {
 	// Reason says how doing nothing fails a valid case, or what is wrong.
 	Reason   string          `json:"reason"`
 	GradedBy record.GradedBy `json:"graded_by,omitempty"`
+	// Requirements is nil for a case that has none, in a suite that has no judge.
+	Requirements *Standing `json:"requirements,omitempty"`
 }
 
 // Validate proves each case with no model: its recorded result must pass, and
-// doing nothing must fail. Of the options it uses Jobs, Sandbox, Warn and Progress.
+// doing nothing must fail. For requirements it goes by the proofs that [Review] has kept.
+// Of the options it uses Jobs, Sandbox, Warn and Progress.
 func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, error) {
 	o.complete()
 	space, err := openWorkspace(ctx, all, o)
@@ -35,32 +38,26 @@ func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, err
 	}
 	defer closeWorkspace(ctx, space, o)
 	warnUnfenced(space, o)
-	player := trial.Player{Model: suites.Model{Name: suites.Recorded, Engine: suites.Recorded}, Workspace: space}
-	progress := Progress{}
+	total := 0
 	for _, s := range all {
-		progress.Waiting += len(s.Cases)
+		total += len(s.Cases)
 	}
-	var mu sync.Mutex
-	step := func(waiting, running, done int) {
-		mu.Lock()
-		defer mu.Unlock()
-		progress.Waiting, progress.Running, progress.Done = progress.Waiting+waiting, progress.Running+running, progress.Done+done
-		o.Progress(progress)
-	}
-	proofs := make([]Proof, progress.Waiting)
+	proofs, count := make([]Proof, total), newCounter(o, "tried", total)
 	var jobs errgroup.Group
 	jobs.SetLimit(o.Jobs)
 	next := 0
 	for _, s := range all {
+		var planned record.Suite
+		setJudge(&planned, s)
+		secrets := redact.FromEnvironment().WithVariables(s.Settings.Env)
 		for _, c := range s.Cases {
 			proof := &proofs[next]
 			next++
-			jobs.Go(func() error {
-				step(-1, 1, 0)
-				defer step(0, -1, 1)
-				*proof = prove(ctx, s, c, player)
-				proof.Reason = redact.FromEnvironment().WithVariables(s.Settings.Env).Shortened(proof.Reason)
-				return ctx.Err()
+			jobs.Go(func() (err error) {
+				defer count.start()("")
+				*proof, err = validate(ctx, s, c, planned.JudgeDigest, space)
+				proof.Reason = secrets.Shortened(proof.Reason)
+				return cmp.Or(err, ctx.Err())
 			})
 		}
 	}
@@ -70,20 +67,51 @@ func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, err
 	return proofs, nil
 }
 
-func prove(ctx context.Context, s *suites.Suite, c suites.Case, player trial.Player) Proof {
+// validate says what would grade a case, and whether that can. judgeDigest is empty
+// if the suite has no judge.
+func validate(ctx context.Context, s *suites.Suite, c suites.Case, judgeDigest string, space *workspace.Workspace) (Proof, error) {
 	proof := Proof{Suite: s.Name, Name: c.Name}
 	prepared, err := trial.NewCase(s, c.Fixture)
 	if prepared == nil {
 		proof.Reason = cmp.Or(err, fmt.Errorf("it ends before turn %d", s.Settings.FromTurn)).Error()
-		return proof
+		return proof, nil
 	}
+	if err := checkQuotes(prepared, c.Review); err != nil {
+		return proof, err
+	}
+	standing := examination{Case: prepared, fixture: c.Fixture, judgeDigest: judgeDigest}.standing()
+	// A suite of self-checks is given its model and its judge when it is run.
+	judged := judgeDigest != "" || c.Review != nil && !s.NoJudge
+	if judged || standing.State == Unfair {
+		proof.Requirements = &standing
+	}
+	if standing.State == Unfair {
+		proof.Reason = standing.Summary
+		return proof, nil
+	}
+	proof, sound := tryWithoutJudge(ctx, prepared, c, space, proof)
+	if !judged || !sound {
+		return proof, nil
+	}
+	if standing.State != Failed {
+		proof.Valid, proof.GradedBy, proof.Reason = true, record.ByRequirements, standing.Summary
+	} else if grader, _ := prepared.Grader(ctx, space); grader != record.ByChecks {
+		proof.Valid, proof.GradedBy, proof.Reason = false, "", leftOutFor(standing.Summary, grader)
+	}
+	return proof, nil
+}
+
+// tryWithoutJudge fills in a proof by checks and likeness. sound is false if the
+// case could not be run at all, or its recorded result fails.
+func tryWithoutJudge(ctx context.Context, prepared *trial.Case, c suites.Case, space *workspace.Workspace, proof Proof) (_ Proof, sound bool) {
+	player := trial.Player{Model: suites.Model{Name: suites.Recorded, Engine: suites.Recorded}, Workspace: space, Judged: true}
 	if c.Final.Known() {
 		player.Engine = selfcheck.Recorded
 		if t := prepared.Run(ctx, player).Trial; t.Outcome != record.Pass {
 			if proof.Reason = t.Reason; t.Outcome == record.Fail {
 				proof.Reason = "the recorded result fails: " + t.Reason
 			}
-			return proof
+			return proof, false
 		}
 	}
 	player.Engine = selfcheck.Idle
@@ -95,5 +123,5 @@ func prove(ctx context.Context, s *suites.Suite, c suites.Case, player trial.Pla
 	case proof.Valid && !c.Final.Known():
 		proof.Reason += " (there is no final.diff to show that the case can pass)"
 	}
-	return proof
+	return proof, t.Outcome != record.Error
 }

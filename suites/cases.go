@@ -80,11 +80,12 @@ func (f *file) match(where at, dir, pattern string) (cases []Case) {
 			cases = append(cases, Case{Fixture: loaded[i], Dir: path})
 		case disk.Exists(path, layout.Manifest):
 			f.problems = append(f.problems, errs[i])
+		case f.mayLack:
 		case !isPattern || disk.Exists(path, layout.Session) || disk.Exists(path, layout.FinalDiff):
 			f.fail(where, "%s", missingFixture(path, pattern))
 		}
 	}
-	if len(cases) == 0 && len(f.problems) == problems {
+	if len(cases) == 0 && len(f.problems) == problems && !f.mayLack {
 		f.fail(where, "%s matches no fixture; paths start from this file's folder, and \"replaybench import\" makes fixtures", pattern)
 	}
 	return cases

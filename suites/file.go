@@ -28,11 +28,14 @@ type file struct {
 	Fixtures []string    `yaml:"fixtures"`
 	Models   []string    `yaml:"models"`
 	Baseline string      `yaml:"baseline"`
+	Judge    string      `yaml:"judge"`
 	Catalog  catalog     `yaml:",inline"`
 	Settings Settings    `yaml:",inline"`
 	Defaults RunDefaults `yaml:",inline"`
 
-	doc      *strictyaml.Document
+	doc *strictyaml.Document
+	// mayLack lets the fixtures that the file names be gone.
+	mayLack  bool
 	problems []error
 }
 
@@ -77,6 +80,9 @@ var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 func (f *file) checkSettings() {
 	for i, c := range f.Settings.Checks {
 		f.failOn(at{"checks", i}, check.Validate(c.Run, c.Restore))
+		if c.Mined != nil {
+			f.fail(at{"checks", i, "mined"}, "only a fixture's check can be mined; remove this key")
+		}
 	}
 	for i, pattern := range f.Settings.Forbid {
 		f.failOn(at{"forbid", i}, pathglob.Validate(pattern))

@@ -10,6 +10,7 @@ import (
 
 	"replaybench/internal/disk"
 	"replaybench/internal/disk/layout"
+	"replaybench/internal/git"
 )
 
 // Load reads the suites in these files and folders. In a folder it reads each
@@ -31,7 +32,7 @@ func Load(paths ...string) ([]*Suite, error) {
 			continue
 		}
 		named[name] = path
-		s, err := loadFile(path)
+		s, err := loadFile(path, false)
 		loaded, problems = append(loaded, s), append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
@@ -101,13 +102,30 @@ func readFile(path string) (*file, error) {
 	})
 }
 
-func loadFile(path string) (*Suite, error) {
+// LoadRemaining reads a stored run's suite as it is now, with those of its fixtures
+// that are still there. If the file is gone too, the suite has only the repository
+// of the current folder.
+func LoadRemaining(path string) (*Suite, error) {
+	if disk.Exists(path) {
+		return loadFile(path, true)
+	}
+	s := &Suite{Name: nameOf(path), Path: path, Settings: defaultSettings()}
+	if repo, err := git.Open("."); err == nil {
+		s.Repo = repo.Root()
+	}
+	return s, nil
+}
+
+func loadFile(path string, mayLack bool) (*Suite, error) {
 	f, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
 	s := f.suite(path)
 	s.Models, s.Baseline = f.models()
+	if f.mayLack = mayLack; f.Judge != "" {
+		f.failOn(at{"judge"}, s.SetJudge(f.Judge))
+	}
 	s.Repo, s.Cases = f.cases(filepath.Dir(path))
 	return s, errors.Join(f.problems...)
 }

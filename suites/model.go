@@ -87,6 +87,19 @@ type catalog struct {
 // Model returns the model that a name stands for in this suite.
 func (s *Suite) Model(name string) (Model, error) { return s.catalog.lookup(name) }
 
+// SetJudge makes the model of this name the suite's judge, or with "none" has it do without.
+func (s *Suite) SetJudge(name string) error {
+	if s.Judge, s.NoJudge = nil, name == "none"; s.NoJudge {
+		return nil
+	}
+	m, err := s.Model(name)
+	if err == nil && m.SelfCheck() {
+		err = fmt.Errorf("%s is no model, and cannot judge; name a model, or write none", name)
+	}
+	s.Judge = &m
+	return err
+}
+
 func (c catalog) lookup(name string) (Model, error) {
 	m, named := c.Candidates[name]
 	if !named {

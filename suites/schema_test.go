@@ -34,6 +34,7 @@ func holdToType(t *testing.T, where string, schema gjson.Result, want reflect.Ty
 		holdToType(t, where+".*", schema.Get("additionalProperties"), want.Elem())
 	case reflect.Struct:
 		fields, properties := strictyaml.Fields(want), schema.Get("properties").Map()
+		delete(fields, "mined") // The loader refuses it in a suite's check.
 		if keys, described := slices.Sorted(maps.Keys(fields)), slices.Sorted(maps.Keys(properties)); !slices.Equal(keys, described) || schema.Get("additionalProperties").Raw != "false" {
 			t.Errorf("%s: the schema has %v and the loader %v", where, described, keys)
 		}

@@ -26,6 +26,10 @@ type Suite struct {
 	// Models are the candidates, and Baseline is their control, or nil.
 	Models   []Model
 	Baseline *Model
+	// Judge grades the trials. If it is nil, a run picks one of the models above,
+	// unless NoJudge has likeness grade in a judge's place.
+	Judge    *Model
+	NoJudge  bool
 	Settings Settings
 	Defaults RunDefaults
 

@@ -133,7 +133,7 @@ func testTheWorkflowAndTheAction(t *testing.T, f *forge) {
 		t.Errorf("exit codes %v, outputs %v, status %s", codes, j.values, f.state())
 	}
 	for _, text := range []string{f.onlyComment(), testenv.Read(t, scratch, "summary")} {
-		contains(t, text, "1 of 5 cases regressed on `openai-chat/new`", "against `openai-chat/old`", "--only c02 --model openai-chat/new --baseline-ref origin/main")
+		contains(t, text, "1 of 5 cases regressed on `openai-chat/new`", "against `openai-chat/old`", "--only c02", "--model openai-chat/new --baseline-ref origin/main")
 	}
 
 	for _, shard := range []string{"1", "2"} {

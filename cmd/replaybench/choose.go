@@ -38,6 +38,11 @@ func (f *runFlags) choose(all []*suites.Suite) ([]*suites.Suite, error) {
 		if err := f.chooseModels(s); err != nil {
 			return nil, err
 		}
+		if f.judge != "" {
+			if err := s.SetJudge(f.judge); err != nil {
+				return nil, fmt.Errorf("--judge, for %s: %w", s.Path, err)
+			}
+		}
 		chosen = append(chosen, s)
 	}
 	return chosen, nil

@@ -15,6 +15,10 @@ func writeForecast(w io.Writer, forecasts []runner.Forecast) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "MODEL\tROLE\tCASES\tTRIALS\tTOKENS\tCOST")
 	for _, f := range forecasts {
+		if f.Role == runner.JudgeRole {
+			fmt.Fprintf(table, "%s\t%s\t%d\teach\tunknown\tunknown\n", inert.Line(f.Model), f.Role, f.Cases)
+			continue
+		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\n", inert.Line(f.Model), f.Role, f.Cases, span(strconv.Itoa, &f.Fewest.Trials, &f.Most.Trials),
 			span(words.Rounded, f.Fewest.Tokens, f.Most.Tokens), span(dollars, f.Fewest.CostUSD, f.Most.CostUSD))
 	}

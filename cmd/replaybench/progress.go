@@ -23,6 +23,8 @@ type progress struct {
 	w     io.Writer
 	live  bool
 	start time.Time
+	// done is the count that a stage last gave.
+	done int
 
 	mu  sync.Mutex
 	bar string
@@ -37,6 +39,10 @@ func newProgress(w io.Writer) *progress {
 // ofRun prints each trial in a log, and on a terminal those that did not pass.
 func (p *progress) ofRun(now runner.Progress) {
 	total := now.Done + now.Running + now.Waiting
+	if now.Stage != "" {
+		p.ofStage(now, total)
+		return
+	}
 	if t := now.Ended; t != nil && (!p.live || t.Outcome != record.Pass) {
 		line := fmt.Sprintf("[%d/%d] %-5s %s/%s on %s (%s %d, %.1fs)", now.Done, total, t.Outcome, t.Suite, t.Case, t.Model, t.Role, t.Index, t.Seconds)
 		p.print(strings.TrimSuffix(line+": "+words.Line(t.Reason, 300), ": "))
@@ -44,16 +50,16 @@ func (p *progress) ofRun(now runner.Progress) {
 	p.show(now.Done, total, fmt.Sprint(now.Running, " running"))
 }
 
-// ofValidation counts the cases in a log, since each can take minutes.
-func (p *progress) ofValidation() func(runner.Progress) {
-	done := 0
-	return func(now runner.Progress) {
-		if total := now.Done + now.Running + now.Waiting; !p.live && now.Done > done && total > 1 {
-			p.print(fmt.Sprintf("[%d/%d] cases tried", now.Done, total))
-		}
-		done = now.Done
-		p.ofRun(now)
+// ofStage prints each piece of work that ends in a log, since each can take minutes.
+func (p *progress) ofStage(now runner.Progress, total int) {
+	switch ended := now.Done > p.done; {
+	case !p.live && now.Note != "":
+		p.print(fmt.Sprintf("[%d/%d] %s %s", now.Done, total, now.Stage, words.Line(now.Note, 400)))
+	case !p.live && ended && total > 1:
+		p.print(fmt.Sprintf("[%d/%d] cases %s", now.Done, total, now.Stage))
 	}
+	p.done = now.Done
+	p.show(now.Done, total, now.Stage)
 }
 
 // ofImport prints each case in a log.

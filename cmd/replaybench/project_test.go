@@ -33,7 +33,7 @@ type project struct {
 
 func newProject(t *testing.T, files map[string]string) *project {
 	t.Helper()
-	p := &project{t: t, files: files, env: append(testenv.Environ(t), "TMPDIR="+t.TempDir())}
+	p := &project{t: t, files: files, env: append(testenv.Environ(t), "TMPDIR="+t.TempDir(), "REPLAYBENCH_JUDGE=none")}
 	p.dir, p.base = testenv.Repo(t, files)
 	p.suite("")
 	return p

@@ -26,7 +26,7 @@ func importRecording(t *testing.T, agent, transcript string) *project {
 		args = append(args, "--base", "4614b2b")
 	}
 	p.exits(0, args...)
-	p.suite("")
+	p.suite("judge: none\n")
 	return p
 }
 

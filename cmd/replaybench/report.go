@@ -17,15 +17,17 @@ import (
 func newReportCommand() *cobra.Command {
 	var options runner.MergeOptions
 	var suiteFiles, thresholds []string
-	var reportOnly bool
+	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "report RUN...",
-		Short: "Merge shards, grade again and render, with no model call",
-		Long: `Merge shards, grade again and render, with no model call and no repository.
+		Short: "Merge shards, grade again and render, with no replay",
+		Long: `Merge shards, grade again and render, with no replay. Only --judge calls a model,
+and only that needs the repository.
 
 One run with no flag has its reports written again in place. Anything else makes
 a new run folder, and leaves the given ones as they are.`,
 		Example: `  replaybench report shards/* --out merged
+  replaybench report RUN --judge anthropic/strong-model
   replaybench report RUN --likeness advisory=true
   replaybench report RUN --suite suites/core.yaml`,
 		Args: func(_ *cobra.Command, dirs []string) error {
@@ -38,17 +40,25 @@ a new run folder, and leaves the given ones as they are.`,
 			if options.Regrade, err = regrading(suiteFiles, thresholds); err != nil {
 				return err
 			}
-			run, err := runner.Merge(dirs, options)
+			var run *record.Run
+			if flags.judge == "" {
+				run, err = runner.Merge(dirs, options)
+			} else {
+				run, err = rejudge(cmd, dirs, suiteFiles, options, &flags)
+			}
 			if err != nil {
 				return err
 			}
-			return conclude(cmd, run, report.Save(run), reportOnly)
+			return conclude(cmd, run, report.Save(run), flags.reportOnly)
 		},
 	}
 	cmd.Flags().StringVar(&options.Out, "out", "", "the new run's folder, `DIR` (default a new one under .replaybench/runs)")
 	cmd.Flags().StringArrayVar(&suiteFiles, "suite", nil, "grade by the likeness, ignore, forbid and drift that this suite `FILE` has now (repeatable)")
 	cmd.Flags().StringSliceVar(&thresholds, "likeness", nil, "grade with this likeness setting, as `KEY=VALUE` (repeatable)")
-	cmd.Flags().BoolVar(&reportOnly, "report-only", false, "exit 0 in place of 1; other exit codes stay")
+	cmd.Flags().StringVar(&flags.judge, "judge", "", "have this `MODEL` judge the stored trials; \"none\" grades them by likeness")
+	flags.addMachine(cmd.Flags())
+	flags.addBudgets(cmd.Flags())
+	cmd.Flags().BoolVar(&flags.reportOnly, "report-only", false, "exit 0 in place of 1; other exit codes stay")
 	return cmd
 }
 

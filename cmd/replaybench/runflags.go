@@ -17,13 +17,14 @@ import (
 	"replaybench/suites"
 )
 
-// runFlags are the flags of run, and the part of them that validate shares.
+// runFlags are the flags of run, and the parts of them that other commands share.
 type runFlags struct {
 	only                  []string
 	mode                  string
 	fromTurn              int
 	models                []string
 	baseline, baselineRef string
+	judge                 string
 	shard                 string
 	dryRun, reportOnly    bool
 	options               runner.Options
@@ -33,7 +34,17 @@ func (f *runFlags) addSelection(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.only, "only", nil, "take only the cases whose NAME or SUITE/NAME matches this `GLOB` (repeatable)")
 	flags.StringVar(&f.mode, "mode", "", "`MODE` free builds on the model's own work; anchored starts each turn from the recording's")
 	flags.IntVar(&f.fromTurn, "from-turn", 0, "start each replay at turn `K`, from the recording's files and history")
-	flags.IntVar(&f.options.Jobs, "jobs", 0, "run `N` trials at once (default 4)")
+	flags.StringVar(&f.judge, "judge", "", "the `MODEL` that writes requirements and grades by them (default the baseline); \"none\" grades by likeness")
+	f.addMachine(flags)
+}
+
+func (f *runFlags) addBudgets(flags *pflag.FlagSet) {
+	flags.Float64Var(&f.options.Budget, "budget", 0, "send no request once this many `USD` are spent")
+	flags.Int64Var(&f.options.TokenBudget, "token-budget", 0, "send no request once `N` tokens are spent")
+}
+
+func (f *runFlags) addMachine(flags *pflag.FlagSet) {
+	flags.IntVar(&f.options.Jobs, "jobs", 0, "work on `N` trials or cases at once (default 4)")
 	flags.StringVar(&f.options.Sandbox, "sandbox", "", "`LEVEL` auto takes the best there is and runs no model without one; required runs nothing without one; off uses none")
 }
 
@@ -46,8 +57,7 @@ func (f *runFlags) addRun(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.BaselineMaxAge, "baseline-max-age", 0, "reuse no trial older than this `AGE` (default 336h)")
 	flags.StringVar(&o.Out, "out", "", "the run's folder, `DIR` (default a new one under .replaybench/runs)")
 	flags.IntVar(&o.Trials, "trials", 0, "run exactly `N` trials of each case, and extra ones only for a suspect")
-	flags.Float64Var(&o.Budget, "budget", 0, "send no request once this many `USD` are spent")
-	flags.Int64Var(&o.TokenBudget, "token-budget", 0, "send no request once `N` tokens are spent")
+	f.addBudgets(flags)
 	flags.StringVar(&f.shard, "shard", "", "run part `I/N` of the cases; \"replaybench report\" merges the parts")
 	flags.BoolVar(&o.Resume, "resume", false, "continue the run in --out (default the newest run)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the plan with its range of trials and cost, and call no model")

@@ -13,6 +13,7 @@ import (
 	"replaybench/internal/text/inert"
 	"replaybench/internal/text/words"
 	"replaybench/runner"
+	"replaybench/runner/record"
 )
 
 func newValidateCommand() *cobra.Command {
@@ -22,15 +23,15 @@ func newValidateCommand() *cobra.Command {
 		Use:   "validate [PATH...]",
 		Short: "Prove each case: the recorded result passes, and doing nothing fails",
 		Long: `Prove each case of these suites (default suites/): its recorded result passes on
-this machine, and doing nothing fails. No model is called. Exits 1 if a case
-cannot be proved.`,
+this machine, and doing nothing fails. It says what grades the case, and whether
+the proof that "replaybench review" made of its requirements held. No model is
+called. Exits 1 if a case cannot be proved; an unfair one is only named.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			progress := newProgress(cmd.ErrOrStderr())
 			all, options, err := flags.load(cmd.Flags(), paths, progress)
 			if err != nil {
 				return err
 			}
-			options.Progress = progress.ofValidation()
 			proofs, err := runner.Validate(cmd.Context(), all, options)
 			if progress.clear(); err != nil {
 				return err
@@ -40,7 +41,7 @@ cannot be proved.`,
 			} else {
 				err = writeProofs(cmd.OutOrStdout(), proofs)
 			}
-			if err == nil && slices.ContainsFunc(proofs, func(p runner.Proof) bool { return !p.Valid }) {
+			if err == nil && slices.ContainsFunc(proofs, func(p runner.Proof) bool { return !p.Valid && !isUnfair(p) }) {
 				return &exitError{code: exitFailed}
 			}
 			return err
@@ -51,20 +52,41 @@ cannot be proved.`,
 	return cmd
 }
 
+func isUnfair(p runner.Proof) bool {
+	return p.Requirements != nil && p.Requirements.State == runner.Unfair
+}
+
 func writeProofs(w io.Writer, proofs []runner.Proof) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "CASE\tRESULT\tGRADED BY\tWHY")
-	valid := 0
+	valid, unfair, unproved := 0, 0, 0
 	for _, p := range proofs {
 		result, why := "invalid", p.Reason
-		if p.Valid {
+		switch {
+		case isUnfair(p):
+			unfair, result = unfair+1, "left out"
+		case !p.Valid:
+		case p.GradedBy != record.ByRequirements:
 			valid, result, why = valid+1, "valid", "doing nothing fails: "+words.Line(p.Reason, 120)
+			if p.Requirements != nil {
+				why += "; " + p.Requirements.Summary
+			}
+		case p.Requirements.State == runner.Held:
+			valid, result, why = valid+1, "valid", why+" (judge: "+p.Requirements.Judge+")"
+		default:
+			valid, unproved, result = valid+1, unproved+1, "valid"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", inert.Line(p.Suite+"/"+p.Name), result, cmp.Or(p.GradedBy, "-"), inert.Line(why))
 	}
-	fmt.Fprintf(table, "\n%d of %s valid\n", valid, words.Count(len(proofs), "case"))
-	if valid < len(proofs) {
+	fmt.Fprintf(table, "\n%d of %s valid", valid, words.Count(len(proofs), "case"))
+	if unfair > 0 {
+		fmt.Fprintf(table, ", and %d left out as unfair", unfair)
+	}
+	if fmt.Fprintln(table); valid+unfair < len(proofs) {
 		fmt.Fprintln(table, "Mend each invalid case, or retire it: move its folder to where no suite lists it.")
+	}
+	if unproved > 0 {
+		fmt.Fprintf(table, "\"replaybench review\" writes and proves the requirements of %s once; until then, runs do it for themselves.\n", words.Count(unproved, "case"))
 	}
 	return table.Flush()
 }

@@ -79,6 +79,19 @@ func (s *Secrets) Fixture(f *fixtures.Fixture) *fixtures.Fixture {
 	for i, c := range f.Checks {
 		masked.Checks[i].Run = s.Known(c.Run)
 	}
+	if f.Review != nil {
+		masked.Review = s.Review(f.Review)
+	}
+	return &masked
+}
+
+// Review returns a copy of a review with its secrets masked.
+func (s *Secrets) Review(r *fixtures.Review) *fixtures.Review {
+	masked := *r
+	masked.Reason, masked.Requirements = s.Text(r.Reason), slices.Clone(r.Requirements)
+	for i, each := range r.Requirements {
+		masked.Requirements[i].Text, masked.Requirements[i].Quote = s.Text(each.Text), s.Text(each.Quote)
+	}
 	return &masked
 }
 

@@ -97,6 +97,9 @@ func (s *Secrets) with(found []Finding) *Secrets {
 	}
 }
 
+// Masked reports whether text holds a mask, with a tag or without.
+func Masked(text string) bool { return strings.Contains(text, strings.TrimSuffix(Mask, "]")) }
+
 // tag shows less of a short secret's hash, which could otherwise be guessed from it.
 func tag(secret string) string {
 	const long = 16

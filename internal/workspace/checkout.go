@@ -52,7 +52,7 @@ func (w *Workspace) Acquire(ctx context.Context, r Recipe) (*Checkout, error) {
 			if err := b.setUp(ctx); err != nil {
 				return err
 			}
-			return b.lay(r.Overlay)
+			return b.Lay(r.Overlay)
 		}
 	}
 	if b.Tree, err = w.pool.Acquire(ctx, worktree.Start{Repo: w.repos[r.Repo], Base: r.Base, Diff: r.Start, Hide: hide}, setup); err != nil {
@@ -98,7 +98,8 @@ func (b *Checkout) setUp(ctx context.Context) (err error) {
 	return nil
 }
 
-func (b *Checkout) lay(overlay map[string]string) error {
+// Lay writes files over the tree: content, by path.
+func (b *Checkout) Lay(overlay map[string]string) error {
 	root, err := os.OpenRoot(b.Dir())
 	if err != nil {
 		return err

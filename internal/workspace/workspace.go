@@ -36,8 +36,10 @@ type Workspace struct {
 	// Sandbox fences in every command.
 	Sandbox *sandbox.Sandbox
 
-	pool  *worktree.Pool
-	repos map[string]*git.Repo
+	// pool holds the trees that are set up, and bare those that are only read. They are
+	// apart so that a reader never takes the place of a finished setup.
+	pool, bare *worktree.Pool
+	repos      map[string]*git.Repo
 	// hidden holds, by commit, a function that finds its fixtures and runs.
 	hidden sync.Map
 }
@@ -62,6 +64,9 @@ func Open(ctx context.Context, config Config) (*Workspace, error) {
 	}
 	if w.pool, err = worktree.NewPool(root, config.Jobs); err != nil {
 		return nil, err
+	}
+	if w.bare, err = worktree.NewPool(root, config.Jobs); err != nil {
+		return nil, errors.Join(err, w.pool.Close())
 	}
 	w.Sandbox, err = sandbox.New(ctx, sandbox.Config{
 		Mode: config.Sandbox, Deny: append(deny, root), Allow: config.Readable, Cache: filepath.Join(w.pool.Dir(), "cache"),
@@ -93,7 +98,7 @@ func scratchRoot() (string, error) {
 }
 
 // Close deletes the workspace's work trees and caches. Release the checkouts first.
-func (w *Workspace) Close() error { return w.pool.Close() }
+func (w *Workspace) Close() error { return errors.Join(w.pool.Close(), w.bare.Close()) }
 
 // ErrDiskFull says that a result cannot be trusted, for want of disk space.
 var ErrDiskFull = errors.New("the disk that holds the work trees is full; free some space or set TMPDIR")

@@ -13,11 +13,12 @@
  *   divergence?: string, trial: number}} Cell
  * @typedef {{case: number, dir: string, originalDir: string, model: string, role: string, index: number,
  *   outcome: string, reason?: string, divergence?: string, divergedAt?: number, difference?: string, facts: string[],
- *   problems?: string[], partial?: boolean, turns?: Turn[], checks?: Check[],
+ *   problems?: string[], partial?: boolean, turns?: Turn[], checks?: Check[], requirements?: Requirement[],
  *   originalDiff?: Ref<Diff>, replayDiff?: Ref<Diff>}} Trial
  * @typedef {{number: number, path?: string, fit?: string, drift?: number, gradedBy?: string, outcome?: string,
  *   reason?: string, original?: Ref<Side>, replay?: Ref<Side>}} Turn
- * @typedef {{command: string, turn: number, passed: boolean, reason?: string, output?: Ref<string>}} Check
+ * @typedef {{command: string, turn: number, passed: boolean, reason?: string, excused?: string, output?: Ref<string>}} Check
+ * @typedef {{text: string, quote?: string, verdict: string, evidence?: string}} Requirement
  * @typedef {{prompt?: string, reply?: string, calls?: Call[], more?: number, rows?: string, remarks?: string[]}} Side
  * @typedef {{kind: string, target?: string, failed?: boolean, delegated?: boolean, output?: string}} Call
  * @typedef {{files?: ChangedFile[], more?: number, problem?: string}} Diff

@@ -84,6 +84,7 @@ const looks = new Map([
   ["passed", ["good", "✓"]], ["pass", ["good", "✓"]], ["improved", ["good", "↑"]],
   ["regressed", ["bad", "✕"]], ["failed", ["bad", "✕"]], ["fail", ["bad", "✕"]],
   ["inconclusive", ["warn", "!"]], ["error", ["warn", "!"]], ["suspect", ["warn", "?"]],
+  ["met", ["good", "✓"]], ["unmet", ["bad", "✕"]], ["unknown", ["warn", "?"]],
 ]);
 
 /** @param {string} word A verdict or an outcome. */

@@ -76,7 +76,7 @@ function jumpTo(id) {
 /** @param {Trial} trial */
 function trialView(trial) {
   const of = cases[trial.case];
-  const { turns = [], checks = [] } = trial;
+  const { turns = [], checks = [], requirements = [] } = trial;
   /** @param {string} title @param {Child[]} content */
   const section = (title, ...content) => el("section", {}, el("h3", { id: title.toLowerCase(), tabindex: -1 }, title), ...content);
   return [
@@ -92,6 +92,7 @@ function trialView(trial) {
       el("p", { class: "facts" }, ...factList([`trial ${trial.index} of \x1f${trial.model}\x1f`, ...trial.facts])),
       ...(trial.problems ?? []).map(notice),
       trial.partial && notice(`Some of this trial did not fit in the page. All of it is in \x1f${trial.dir}\x1f, in the run's folder.`),
+      requirements.length && section("Requirements", el("ul", { class: "requirements" }, ...requirements.map(requirementView))),
       section("Turns", ...turns.map((turn) => turnView(trial, turn)), !turns.length && el("p", { class: "muted" }, "No turn was replayed.")),
       section("Diffs", ...diffsView(trial)),
       checks.length && section("Checks", ...checks.map(checkView)),
@@ -118,10 +119,18 @@ function trialPicker(of, current) {
   ]));
 }
 
+/** @param {Requirement} requirement */
+function requirementView({ text, quote, verdict, evidence }) {
+  return el("li", {}, badge(verdict),
+    el("div", {}, el("p", {}, text),
+      quote && el("p", { class: "muted" }, "The user's words: ", el("q", {}, quote)),
+      evidence && el("p", { class: verdict === "met" && "muted" }, `Evidence: ${evidence}`)));
+}
+
 /** @param {Check} check */
 function checkView(check) {
   const output = part(check.output);
   return fold(!check.passed,
-    [badge(check.passed ? "pass" : "fail"), el("code", {}, check.command), el("small", {}, `after turn ${check.turn}`), check.reason && el("span", {}, check.reason)],
+    [badge(check.passed ? "pass" : check.excused ? "excused" : "fail"), el("code", {}, check.command), el("small", {}, `after turn ${check.turn}`), check.reason && el("span", {}, check.excused ?? check.reason)],
     () => (output ? el("pre", {}, output) : el("p", { class: "muted" }, output === "" ? "No output." : "The output is not in the page.")));
 }

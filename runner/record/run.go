@@ -6,6 +6,7 @@
 package record
 
 import (
+	"slices"
 	"time"
 
 	"replaybench/fixtures"
@@ -38,8 +39,11 @@ type Run struct {
 	Cases  []Case   `json:"cases"`
 	// LeftOut lists the cases of the plan that do not count.
 	LeftOut []LeftOut `json:"left_out,omitempty"`
-	Plan    Plan      `json:"plan"`
-	Trials  []Trial   `json:"trials"`
+	// Judges and Rubrics are empty in a run that no judge graded.
+	Judges  []Judge  `json:"judges,omitempty"`
+	Rubrics []Rubric `json:"rubrics,omitempty"`
+	Plan    Plan     `json:"plan"`
+	Trials  []Trial  `json:"trials"`
 
 	// Dir is the run's folder.
 	Dir string `json:"-"`
@@ -89,11 +93,16 @@ type Plan struct {
 type Suite struct {
 	Name string `json:"name"`
 	// Path is the suite's file, as the command named it.
-	Path     string          `json:"path"`
-	Models   []suites.Model  `json:"models"`
-	Baseline *suites.Model   `json:"baseline,omitempty"`
-	Settings suites.Settings `json:"settings"`
-	Cases    []Original      `json:"cases"`
+	Path     string         `json:"path"`
+	Models   []suites.Model `json:"models"`
+	Baseline *suites.Model  `json:"baseline,omitempty"`
+	// Judge is nil where likeness grades. JudgeDigest changes with its settings, and
+	// JudgeByDefault is its role if it judges because no judge was named.
+	Judge          *suites.Model   `json:"judge,omitempty"`
+	JudgeDigest    string          `json:"judge_digest,omitempty"`
+	JudgeByDefault Role            `json:"judge_by_default,omitempty"`
+	Settings       suites.Settings `json:"settings"`
+	Cases          []Original      `json:"cases"`
 }
 
 // An Original is a case's fixture as it was run.
@@ -109,7 +118,7 @@ type Original struct {
 	Dir string `json:"dir"`
 }
 
-// A LeftOut is a case that does not count, since it could not tell models apart.
+// A LeftOut is a case that does not count: it is unfair, or could not tell models apart.
 type LeftOut struct {
 	Suite  string `json:"suite"`
 	Name   string `json:"name"`
@@ -151,13 +160,16 @@ type Case struct {
 	Model    string   `json:"model"`
 	Verdict  Verdict  `json:"verdict"`
 	GradedBy GradedBy `json:"graded_by,omitempty"`
-	// Reason and the three fields below it come from the candidate's trial that best
+	// Reason and the four fields below it come from the candidate's trial that best
 	// explains the verdict. Trial is its Dir.
-	Reason               string `json:"reason,omitempty"`
-	Divergence           string `json:"divergence,omitempty"`
-	ReasonSaysDivergence bool   `json:"reason_says_divergence,omitempty"`
-	Trial                string `json:"trial,omitempty"`
-	Candidate            Arm    `json:"candidate"`
+	Reason               string        `json:"reason,omitempty"`
+	Divergence           string        `json:"divergence,omitempty"`
+	ReasonSaysDivergence bool          `json:"reason_says_divergence,omitempty"`
+	Unmet                []Requirement `json:"unmet,omitempty"`
+	Trial                string        `json:"trial,omitempty"`
+	// Excused lists the recording's tests that failed in a passing trial of either arm.
+	Excused   []string `json:"excused,omitempty"`
+	Candidate Arm      `json:"candidate"`
 	// Baseline is nil without a control.
 	Baseline *Arm `json:"baseline,omitempty"`
 }
@@ -166,11 +178,19 @@ type Case struct {
 // It is empty when nothing could.
 type GradedBy string
 
-// A case is graded by checks if they cover any of its turns.
+// A case is graded by requirements if any were proved, and else by checks if they
+// cover any of its turns.
 const (
-	ByChecks   GradedBy = "checks"
-	ByLikeness GradedBy = "likeness"
+	ByRequirements GradedBy = "requirements"
+	ByChecks       GradedBy = "checks"
+	ByLikeness     GradedBy = "likeness"
 )
+
+// Outranks reports whether by, and not other, is what a case that has both is said to be graded by.
+func (by GradedBy) Outranks(other GradedBy) bool {
+	order := []GradedBy{ByLikeness, ByChecks, ByRequirements}
+	return slices.Index(order, by) > slices.Index(order, other)
+}
 
 // An Arm sums the trials of one model.
 type Arm struct {

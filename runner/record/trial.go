@@ -33,6 +33,17 @@ type Trial struct {
 	Dir    string  `json:"dir"`
 	Turns  []Turn  `json:"turns"`
 	Checks []Check `json:"checks,omitempty"`
+	// Judge names the judge, if requirements grade the case.
+	Judge string `json:"judge,omitempty"`
+	// Requirements holds the judge's verdicts, and Score the share that is met. A trial
+	// that failed without being judged has neither.
+	Requirements []Requirement `json:"requirements,omitempty"`
+	Score        *float64      `json:"score,omitempty"`
+	// OtherFault is something that the trial broke, and that no requirement speaks of.
+	OtherFault string `json:"other_fault,omitempty"`
+	// Unjudged marks an error that is a whole replay, which only lacks the judge's
+	// verdict. Resuming judges it, and does not replay it.
+	Unjudged bool `json:"unjudged,omitempty"`
 	// Retries counts the errors that directly preceded this attempt.
 	Retries int `json:"retries,omitempty"`
 	// GaveUp marks an error that was not tried again.
@@ -60,10 +71,16 @@ type Origin struct {
 	AgentDigest string `json:"agent_digest,omitempty"`
 }
 
-// GradedBy says what graded the trial: checks if they cover any turn.
+// Replayed reports whether the replay came to its end, and so can be graded.
+func (t *Trial) Replayed() bool { return t.Outcome != Error || t.Unjudged }
+
+// GradedBy says what graded the trial: requirements, or checks if they cover any turn.
 func (t *Trial) GradedBy() (by GradedBy) {
+	if t.Judge != "" {
+		return ByRequirements
+	}
 	for _, turn := range t.Turns {
-		if by != ByChecks && turn.GradedBy != "" {
+		if turn.GradedBy.Outranks(by) {
 			by = turn.GradedBy
 		}
 	}
@@ -131,6 +148,9 @@ type Check struct {
 	Turn   int    `json:"turn"`
 	Passed bool   `json:"passed"`
 	Reason string `json:"reason,omitempty"`
+	// Excused lists the failing tests that the judge found to assert only what nobody
+	// asked for. If it is set, they are all that fails, and the check fails no trial.
+	Excused []string `json:"excused,omitempty"`
 	// ExitCode is nil for a trial of version 1. Each test's result is in checks.json.
 	ExitCode *int `json:"exit_code,omitempty"`
 	// Output names the file with its output, in the trial's folder.

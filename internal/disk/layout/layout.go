@@ -16,6 +16,7 @@ const Schema = "replaybench/run/v2"
 const (
 	Run      = "run.json"
 	Journal  = "journal.jsonl"
+	JudgeLog = "judge.jsonl"
 	JUnit    = "junit.xml"
 	Markdown = "report.md"
 	HTML     = "report.html"
@@ -25,10 +26,12 @@ const (
 
 // What a fixture's folder holds. A trial's has Session and FinalDiff too.
 const (
-	Manifest  = "fixture.yaml"
-	Session   = "session.jsonl"
-	StartDiff = "start.diff"
-	FinalDiff = "final.diff"
+	Manifest     = "fixture.yaml"
+	Session      = "session.jsonl"
+	StartDiff    = "start.diff"
+	FinalDiff    = "final.diff"
+	Requirements = "requirements.yaml"
+	Proofs       = "proofs.yaml"
 )
 
 // The facts in a trial's folder.

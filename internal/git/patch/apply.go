@@ -20,11 +20,18 @@ var ErrConflict = errors.New("the patch does not apply")
 // comes back as a deletion and an addition. read gives a file as it stands, or
 // nil if the path is absent or a folder. Hunks must fit at the lines they name.
 func Apply(diff []byte, read func(path string) (*File, error)) ([]Change, error) {
+	return ApplyMasked(diff, read, nil)
+}
+
+// ApplyMasked is Apply for a patch whose secrets were masked. An old line that
+// masked reports fits any line, and a binary file that lost its content gets a note
+// in its place.
+func ApplyMasked(diff []byte, read func(path string) (*File, error), masked func(line string) bool) ([]Change, error) {
 	entries, err := Entries(diff)
 	if err != nil {
 		return nil, err
 	}
-	a := applier{read: read, changes: map[string]*Change{}}
+	a := applier{read: read, masked: masked, changes: map[string]*Change{}}
 	// Renames take effect at once, so that two files can swap names.
 	for _, e := range entries {
 		if e.IsRename {
@@ -58,6 +65,7 @@ func Apply(diff []byte, read func(path string) (*File, error)) ([]Change, error)
 
 type applier struct {
 	read    func(string) (*File, error)
+	masked  func(string) bool
 	changes map[string]*Change
 }
 
@@ -101,7 +109,11 @@ func (a *applier) apply(e *gitdiff.File) error {
 	if target.New != nil && (e.IsNew || e.OldName != target.Path) {
 		return conflict(target.Path, "already exists")
 	}
-	data, err := patched(e, target.Path, before)
+	data := []byte("[the content of this binary file was not kept]\n")
+	if lost := a.masked != nil && e.IsBinary && e.BinaryFragment == nil && !e.IsDelete; !lost {
+		a.unmask(e, before)
+		data, err = patched(e, target.Path, before)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -115,6 +127,26 @@ func (a *applier) apply(e *gitdiff.File) error {
 		target.New = &File{Mode: cmp.Or(Mode(e.NewMode), Regular), Data: data}
 	}
 	return nil
+}
+
+// unmask gives the masked old lines of an entry the text that the file has there.
+func (a *applier) unmask(e *gitdiff.File, before *File) {
+	if a.masked == nil {
+		return
+	}
+	lines := slices.Collect(bytes.Lines(before.content()))
+	for _, h := range e.TextFragments {
+		at := int(h.OldPosition) - 1
+		for i, line := range h.Lines {
+			if !line.Old() {
+				continue
+			}
+			if at >= 0 && at < len(lines) && a.masked(line.Line) {
+				h.Lines[i].Line = string(lines[at])
+			}
+			at++
+		}
+	}
 }
 
 // patched returns the content of before once the entry's hunks are applied.

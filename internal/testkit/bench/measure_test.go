@@ -39,7 +39,7 @@ func (s *sample) run(b *testing.B, dir string, env []string, args ...string) {
 	defer log.Close()
 	// A child of our own would inherit this process's peak memory.
 	cmd := exec.Command(testenv.Program(b, "/usr/bin/time"), append([]string{"-f", "%M", "-o", filepath.Join(scratch, "peak")}, args...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, slices.Concat(testenv.Environ(b), []string{"CI=true", "TMPDIR=" + scratch}, env), log
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, slices.Concat(testenv.Environ(b), []string{"CI=true", "REPLAYBENCH_JUDGE=none", "TMPDIR=" + scratch}, env), log
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		b.Fatalf("%s: %v\n%.2000s", args, err, testenv.Read(b, log.Name()))

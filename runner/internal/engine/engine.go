@@ -24,6 +24,8 @@ type Environment struct {
 	Box *sandbox.Box
 	// Steps is the most model requests in one turn.
 	Steps int
+	// Role is "review" or "judge" for an agent that grades, and empty in a trial.
+	Role string
 
 	// Recording and SetFiles are for the engines that call no model. SetFiles
 	// makes the work tree the starting files plus a diff.

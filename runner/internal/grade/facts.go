@@ -19,6 +19,8 @@ type Facts struct {
 	Checks map[string]Check
 	// Comparison is the replay's with the recording, or nil if an error left none.
 	Comparison *compare.Result
+	// Judging is nil unless a judge grades the trial. Likeness then only explains.
+	Judging *Judging
 }
 
 // A Check is one check's results, test by test: in the trial, and on the
@@ -34,7 +36,7 @@ type Check struct {
 // may have too little to compare, and that is no further error.
 func (f *Facts) Compare(t *record.Trial, settings suites.Settings, recording, replay []fixtures.Turn) (err error) {
 	f.Comparison, err = compare.Turns(recording, replay, t.CompareOptions(settings))
-	if t.Outcome == record.Error {
+	if !t.Replayed() {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("cannot compare the replay with its original: %w", err)
@@ -61,8 +63,8 @@ func (f *Facts) Store(files map[string][]byte) (err error) {
 // Again grades a stored trial under other settings, and renews the facts in its files.
 // Its checks keep their outcomes: no such setting bears on them, and masking may have
 // given two stored tests one name.
-func Again(t record.Trial, files map[string][]byte, settings suites.Settings, recording []fixtures.Turn) (record.Trial, error) {
-	var facts Facts
+func Again(t record.Trial, files map[string][]byte, settings suites.Settings, recording []fixtures.Turn, judging *Judging) (record.Trial, error) {
+	facts := Facts{Judging: judging}
 	replay, err := record.ReadReplay(func(name string) ([]byte, error) { return files[name], nil })
 	if err == nil {
 		err = facts.Compare(&t, settings, recording, replay)

@@ -12,7 +12,6 @@ import (
 
 	"replaybench/compare"
 	"replaybench/internal/check"
-	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -21,23 +20,27 @@ import (
 // its checks'. A trial that ended in an error stays one. The comparison must be
 // of t's turns, under these settings.
 func Trial(t record.Trial, facts Facts, settings suites.Settings) record.Trial {
-	t.Grading = Digest(settings)
+	t.Grading = Digest(settings, facts.Judging)
+	t.Judge, t.Requirements, t.Score, t.OtherFault = "", nil, nil, ""
 	t.Turns, t.Checks = slices.Clone(t.Turns), slices.Clone(t.Checks)
 	for i := range t.Checks {
 		c := &t.Checks[i]
+		c.Excused = nil
 		if ran, stored := facts.Checks[c.Output]; stored {
 			c.Passed, c.Reason = check.Evaluate(ran.Before, ran.Want, ran.Got, ran.Ignore)
 		}
 	}
-	if t.Outcome == record.Error {
+	if !t.Replayed() {
 		return t
 	}
+	t.Unjudged, t.GaveUp = false, false
+	settings.Likeness.Advisory = settings.Likeness.Advisory || facts.Judging != nil
 	// A stopped turn or a failed check says more than a lack of likeness does.
 	var hard, soft []string
 	anchored := settings.Mode == suites.Anchored
 	for i := range t.Turns {
 		turn, compared := &t.Turns[i], facts.Comparison.Turns[i]
-		own, failedCheck := cmp.Or(turn.Stopped, compared.Breach()), checkFailure(t.Checks, turn.Number)
+		own, failedCheck := cmp.Or(turn.Stopped, compared.Breach()), facts.checkFailure(&t, turn.Number)
 		unlike := likeness(turn, compared, settings)
 		turn.Fit, turn.DriftUnits = string(compared.Fit), compared.DriftUnits
 		turn.Outcome, turn.Reason = outcome(cmp.Or(own, failedCheck, unlike))
@@ -59,6 +62,9 @@ func Trial(t record.Trial, facts Facts, settings suites.Settings) record.Trial {
 	t.Outcome, t.Reason = outcome(strings.Join(reasons, "; "))
 	c := facts.Comparison
 	t.Divergence, t.DivergedAt, t.Difference, t.ReasonSaysDivergence = c.Divergence, c.DivergedAt, c.Difference, slices.Contains(reasons, c.Divergence)
+	if facts.Judging != nil {
+		facts.Judging.apply(&t)
+	}
 	return t
 }
 
@@ -83,10 +89,14 @@ func likeness(turn *record.Turn, compared compare.Turn, settings suites.Settings
 	}
 }
 
-func checkFailure(checks []record.Check, turn int) string {
-	for _, c := range checks {
-		if c.Turn == turn && !c.Passed {
-			return words.Line(c.Command, 60) + ": " + c.Reason
+// checkFailure says how the checks after a turn fail it, whatever a judge may find.
+func (f *Facts) checkFailure(t *record.Trial, turn int) string {
+	if f.Judging != nil {
+		return f.Judging.hardFailure(t, turn)
+	}
+	for _, c := range ChecksAfter(t, turn) {
+		if !c.Passed {
+			return CheckFailure(c.Command, c.Reason)
 		}
 	}
 	return ""

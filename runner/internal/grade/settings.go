@@ -17,7 +17,15 @@ func Without(s suites.Settings) suites.Settings {
 	return s
 }
 
-// Digest names the settings that a grade depends on.
-func Digest(s suites.Settings) string {
-	return text.Hash(fmt.Sprintf("%v %q %q %d", s.Likeness, s.Ignore, s.Forbid, s.Limits.Drift))
+// Digest names all that a grade depends on. judging is nil where no judge grades.
+func Digest(s suites.Settings, judging *Judging) string {
+	all := fmt.Sprintf("%v %q %q %d", s.Likeness, s.Ignore, s.Forbid, s.Limits.Drift)
+	switch {
+	case judging == nil:
+	case judging.Rubric == nil:
+		all += " unproved"
+	default:
+		all += " " + judging.Judge + " " + judging.Rubric.Digest
+	}
+	return text.Hash(all)
 }

@@ -10,6 +10,7 @@ import (
 	"replaybench/internal/check"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/workspace"
+	"replaybench/runner/record"
 	"replaybench/suites"
 )
 
@@ -26,8 +27,12 @@ type Case struct {
 
 	mu       sync.Mutex
 	segments []segment
-	// unusable is set once the recording is found to fail on this machine, or doing nothing to pass.
-	unusable error
+	// grader is what fails a replay that does nothing, requirements aside.
+	grader record.GradedBy
+	// broken is set once the recording is found to fail on this machine.
+	broken error
+	// prover remembers the runs on the recording's files.
+	prover *workspace.Prover
 }
 
 // A segment is the turns that a model works through on its own files: all of them,

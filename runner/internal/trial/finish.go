@@ -34,12 +34,13 @@ func (r *replay) finish(err error) Result {
 	}
 	_ = r.facts.Store(r.files) // Facts are plain data, which JSON always takes.
 	t.Usage, t.Ended = r.session.Usage(), time.Now().UTC().Truncate(time.Millisecond)
-	t.CostUSD = cost(r.Model, t.Usage, err != nil)
+	t.CostUSD = Cost(r.Model, t.Usage, err != nil)
 	return Result{Trial: *t, Files: r.files, Err: err}
 }
 
-// cost returns what a trial cost, or nil if that is unknown.
-func cost(m suites.Model, used session.Usage, broke bool) *float64 {
+// Cost returns what a model's work cost, or nil if that is unknown. broke says that
+// it ended in an error.
+func Cost(m suites.Model, used session.Usage, broke bool) *float64 {
 	switch counted := used.Tokens() > 0; {
 	case m.Price != nil && counted:
 		return new(m.Price.Cost(used))

@@ -20,6 +20,9 @@ var ErrUngraded = errors.New("doing nothing passes; add a check that fails on th
 // as it is for some cases that have no check.
 func (c *Case) Ungraded() bool { return len(c.checks) == 0 && !c.unlikeWhenIdle(c.cut()) }
 
+// HasChecks reports whether the fixture or the suite has any.
+func (c *Case) HasChecks() bool { return len(c.checks) > 0 }
+
 // unlikeWhenIdle reports whether likeness fails a replay that changes nothing.
 func (c *Case) unlikeWhenIdle(segments []segment) bool {
 	var t record.Trial
@@ -38,11 +41,20 @@ func (c *Case) unlikeWhenIdle(segments []segment) bool {
 	return facts.Compare(&t, c.suite.Settings, c.turns, replay) != nil || grade.Trial(t, facts, c.suite.Settings).Outcome == record.Fail
 }
 
-// failsWhenIdle reports whether a replay that changes nothing fails. If only a
-// check fails it, and that check covers no turn yet, it covers the last.
-func (c *Case) failsWhenIdle(ctx context.Context, p *workspace.Prover, segments []segment) bool {
+// Grader returns what the case rests on without requirements: likeness if that grades
+// any turn, else checks, or "" if doing nothing passes. It runs the checks, once.
+func (c *Case) Grader(ctx context.Context, w *workspace.Workspace) (record.GradedBy, error) {
+	if _, err := c.prepare(ctx, w); err != nil {
+		return "", err
+	}
+	return c.grader, nil
+}
+
+// failsIdle returns what fails a replay that changes nothing. If only a check fails
+// it, and that check covers no turn yet, it covers the last.
+func (c *Case) failsIdle(ctx context.Context, p *workspace.Prover, segments []segment) record.GradedBy {
 	if c.unlikeWhenIdle(segments) {
-		return true
+		return record.ByLikeness
 	}
 	for i := range segments {
 		s := &segments[i]
@@ -57,9 +69,9 @@ func (c *Case) failsWhenIdle(ctx context.Context, p *workspace.Prover, segments 
 				if s.covered == nil {
 					s.covered = []int{s.last}
 				}
-				return true
+				return record.ByChecks
 			}
 		}
 	}
-	return false
+	return ""
 }

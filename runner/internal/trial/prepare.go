@@ -2,7 +2,6 @@ package trial
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -27,29 +26,35 @@ func (e *BrokenCaseError) Error() string {
 func (c *Case) prepare(ctx context.Context, w *workspace.Workspace) ([]segment, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.segments != nil || c.unusable != nil {
-		return c.segments, c.unusable
+	if c.segments != nil || c.broken != nil {
+		return c.segments, c.broken
 	}
-	p := &workspace.Prover{Workspace: w, Recipe: c.recipe(nil)}
+	p := c.soundProver(w)
 	// The result comes first: if that fails, the rest is not worth running.
 	for i := 0; i < len(c.checks) && c.after(len(c.turns)).Known(); i++ {
 		if result, failure := p.Result(ctx, c.checks[i], c.after(len(c.turns)).Diff); failure != "" && p.Err == nil {
-			c.unusable = &BrokenCaseError{result, failure}
-			return nil, c.unusable
+			c.broken = &BrokenCaseError{result, failure}
+			return nil, c.broken
 		}
 	}
 	segments := c.cut()
 	for i := range segments {
 		c.probe(ctx, p, &segments[i])
 	}
-	if !c.failsWhenIdle(ctx, p, segments) && p.Err == nil {
-		c.unusable = ErrUngraded
-	}
-	if err := cmp.Or(p.Err, c.unusable); err != nil {
-		return nil, err
+	if c.grader = c.failsIdle(ctx, p, segments); p.Err != nil {
+		return nil, p.Err
 	}
 	c.segments = segments
 	return segments, nil
+}
+
+// soundProver returns the case's prover, or a new one if that has met an error.
+// The caller holds the case's lock.
+func (c *Case) soundProver(w *workspace.Workspace) *workspace.Prover {
+	if c.prover == nil || c.prover.Err != nil {
+		c.prover = &workspace.Prover{Workspace: w, Recipe: c.recipe(nil)}
+	}
+	return c.prover
 }
 
 // probe fills in what the checks give at a segment's ends, and the turns that they cover.

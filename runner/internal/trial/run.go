@@ -29,6 +29,9 @@ type Player struct {
 	Engine    engine.Engine
 	Workspace *workspace.Workspace
 	Origin    record.Origin
+	// Judged says that requirements will grade the trial, so that it is worth
+	// running even if nothing else could fail it.
+	Judged bool
 }
 
 // A Result is an ended trial.
@@ -53,14 +56,24 @@ type replay struct {
 	facts grade.Facts
 }
 
-// Run replays the case once.
-func (c *Case) Run(ctx context.Context, p Player) Result {
-	r := &replay{
+func (c *Case) newReplay(p Player) *replay {
+	return &replay{
 		Case: c, Player: p, files: map[string][]byte{}, facts: grade.Facts{Checks: map[string]grade.Check{}},
 		trial:   record.Trial{Suite: c.suite.Name, Case: c.fixture.Name, Model: p.Model.Name, Origin: p.Origin, Turns: []record.Turn{}},
 		session: session.Session{ID: rand.Text(), Format: p.Model.Engine, Lineage: session.Lineage{ReplayOf: c.fixture.Session.ID}},
 	}
+}
+
+// Abandon returns a trial that an error kept from starting.
+func (c *Case) Abandon(p Player, err error) Result { return c.newReplay(p).finish(err) }
+
+// Run replays the case once.
+func (c *Case) Run(ctx context.Context, p Player) Result {
+	r := c.newReplay(p)
 	segments, err := c.prepare(ctx, p.Workspace)
+	if err == nil && c.grader == "" && !p.Judged {
+		segments, err = nil, ErrUngraded
+	}
 	start := time.Now()
 	for i := 0; i < len(segments) && err == nil; i++ {
 		err = r.playSegment(ctx, segments[i])

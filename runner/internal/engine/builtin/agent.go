@@ -36,13 +36,14 @@ func (e Engine) Start(_ context.Context, w engine.Environment) (engine.Agent, er
 	if err != nil {
 		return nil, err
 	}
-	return &agent{Engine: e, kit: kit, steps: w.Steps}, nil
+	return &agent{Engine: e, kit: kit, steps: w.Steps, grades: w.Role != ""}, nil
 }
 
 type agent struct {
 	Engine
 	kit          *tools.Kit
 	steps        int
+	grades       bool
 	conversation chat.Conversation
 	// opened counts conversations, and calls counts tool calls.
 	opened, calls int
@@ -61,7 +62,7 @@ func (a *agent) Close() error { return a.kit.Close() }
 
 func (a *agent) Send(ctx context.Context, t engine.Turn) error {
 	if t.Fresh {
-		a.conversation, a.opened = a.API.Open(systemPrompt(t.Context), tools.Descriptions()), a.opened+1
+		a.conversation, a.opened = a.API.Open(systemPrompt(a.grades, t.Context), tools.Descriptions()), a.opened+1
 	}
 	in := chat.Input{Text: t.Text, Images: t.Images}
 	var last []string

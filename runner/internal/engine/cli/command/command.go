@@ -65,11 +65,15 @@ func (a *agent) Play(ctx context.Context, t engine.Turn) error {
 		return err
 	}
 	stdout := clip.NewBuffer(longestReply)
-	err = a.Run(ctx, sandbox.Command{Stdin: strings.NewReader(prompt), Stdout: stdout, Env: []string{
+	env := []string{
 		"REPLAYBENCH_AGENT_MODEL=" + a.Model.ID, "REPLAYBENCH_AGENT_EFFORT=" + a.Model.Effort,
 		"REPLAYBENCH_AGENT_TURN=" + strconv.Itoa(t.Number), "REPLAYBENCH_AGENT_SESSION=" + a.id,
 		"REPLAYBENCH_AGENT_RESUMED=" + resumed, "REPLAYBENCH_AGENT_STATE=" + a.InHome(a.stateDir()),
-	}})
+	}
+	if a.Role != "" {
+		env = append(env, "REPLAYBENCH_AGENT_ROLE="+a.Role)
+	}
+	err = a.Run(ctx, sandbox.Command{Stdin: strings.NewReader(prompt), Stdout: stdout, Env: env})
 	a.keepsState = a.keepsState || a.hasState()
 	exit, exited := errors.AsType[*cli.ExitError](err)
 	if exited && exit.Code == exitCannotResume && !t.Fresh {

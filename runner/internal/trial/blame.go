@@ -1,0 +1,105 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"replaybench/fixtures"
+	"replaybench/internal/check"
+	"replaybench/internal/git/patch"
+	"replaybench/internal/workspace"
+	"replaybench/runner/internal/grade"
+)
+
+// A Failure is a check that a trial failed after a stretch of turns.
+type Failure struct {
+	Stretch
+	// Check is its index among the case's checks, and Reason is why it failed.
+	Check  int
+	Reason string
+	// Ran is nil if the trial did not store each test's result.
+	Ran *grade.Check
+	// Diff holds the trial's files, and Overlay what was laid over them.
+	Diff    []byte
+	Overlay map[string]string
+}
+
+// Blame tells a failure that lies only in what the recording added to the tests from
+// one that the trial caused. For the first kind it returns those tests, or their files
+// if the results name none. For the second it returns the reason.
+func (c *Case) Blame(ctx context.Context, w *workspace.Workspace, f Failure) (recordings []string, broke string, err error) {
+	each, start, end := c.checks[f.Check], c.after(f.First-1).Diff, c.after(f.Last)
+	if !end.Known() {
+		return nil, f.Reason, nil
+	}
+	_, recorded, err := w.Between(c.recipe(nil), start, end.Diff)
+	restored := check.Restores(each.Run, each.Restore)
+	if recorded = slices.DeleteFunc(recorded, func(c patch.Change) bool { return !restored(c.Path) }); err != nil || len(recorded) == 0 {
+		return nil, f.Reason, err
+	}
+	failed, err := c.gather(ctx, w, each, f)
+	if err != nil {
+		return nil, "", fmt.Errorf("check %q: %w", each.Run, err)
+	}
+	failed.Unchanged = func(name string) bool {
+		return !slices.ContainsFunc(recorded, func(c patch.Change) bool { return sourceIn(c.Old, name) != sourceIn(c.New, name) })
+	}
+	if recordings, broke = failed.Blame(); len(recordings) > 0 || broke != "" {
+		return recordings, broke, nil
+	}
+	for _, change := range recorded {
+		recordings = append(recordings, change.Path)
+	}
+	return recordings, "", nil
+}
+
+func sourceIn(file *patch.File, test string) string {
+	if file == nil {
+		return ""
+	}
+	return check.Source(file.Data, test)
+}
+
+// gather makes the runs of a check that blaming needs.
+func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures.Check, f Failure) (*check.Failed, error) {
+	start, end := c.after(f.First-1).Diff, c.after(f.Last).Diff
+	_, changes, err := w.Between(c.recipe(nil), nil, f.Diff)
+	if err != nil {
+		return nil, err
+	}
+	files := patch.Format(changes)
+	failed := &check.Failed{Ignore: each.IgnoreTests}
+
+	c.mu.Lock()
+	p := c.soundProver(w)
+	if failed.OldWant = p.Run(ctx, each, end, start); f.Ran == nil {
+		failed.Before, failed.Want = p.Run(ctx, each, start, end), p.Run(ctx, each, end, end)
+	}
+	err = p.Err
+	c.mu.Unlock()
+
+	run := func(tests []byte) (result check.Result) {
+		var checkout *workspace.Checkout
+		if err == nil {
+			checkout, err = w.Acquire(ctx, c.recipe(f.Overlay))
+		}
+		if err == nil {
+			defer checkout.Release()
+			result, err = checkout.Check(ctx, each, workspace.Subject{Files: files, Tests: tests})
+		}
+		return result
+	}
+	if f.Ran == nil {
+		failed.Got = run(end)
+	} else {
+		failed.Before, failed.Want, failed.Got = f.Ran.Before, f.Ran.Want, f.Ran.Got
+	}
+	if failed.OldGot = run(start); failed.NeedsOwn() {
+		failed.Own = run(files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return failed, w.CheckSpace()
+}

@@ -1,0 +1,197 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
+
+	"replaybench/fixtures"
+	"replaybench/fixtures/session"
+	"replaybench/internal/disk/layout"
+	"replaybench/internal/redact"
+	"replaybench/internal/text"
+	"replaybench/internal/text/words"
+	"replaybench/internal/workspace"
+	"replaybench/runner/internal/engine"
+	"replaybench/runner/internal/journal"
+	"replaybench/runner/internal/judge"
+	"replaybench/runner/record"
+)
+
+// A panel asks a run's judges for the facts that its store lacks. It is safe for concurrent use.
+type panel struct {
+	plan    *plan
+	store   *store
+	space   *workspace.Workspace
+	options Options
+	// replays says that trials will be run, and not only judged.
+	replays bool
+	// judges is keyed by suite.
+	judges map[string]*judge.Judge
+
+	// rubrics holds, by case, the function that makes its rubric once.
+	rubrics sync.Map
+	// asked holds the keys of this sitting's judgements, and asking those under way.
+	asked  sync.Map
+	asking singleflight.Group
+}
+
+func newPanel(p *plan, out *store, engines *engineSet, space *workspace.Workspace, o Options) *panel {
+	judges := engines.judges(p, space, func(judge string, used session.Usage, cost *float64) error {
+		return out.keep(journal.Fact{Key: "bill " + rand.Text(), Bill: &journal.Bill{Judge: judge, Usage: used, CostUSD: cost}})
+	})
+	return &panel{plan: p, store: out, space: space, options: o, judges: judges}
+}
+
+// examineAll makes the rubrics of these cases, so that one which does not count is known
+// before any trial is paid for. It returns an error only if the run cannot go on.
+func (pn *panel) examineAll(ctx context.Context, keys []caseKey) error {
+	count := newCounter(pn.options, "reviewed", len(keys))
+	jobs, stopping := errgroup.WithContext(ctx)
+	jobs.SetLimit(pn.options.Jobs)
+	for _, key := range keys {
+		jobs.Go(func() error {
+			if stopping.Err() != nil {
+				return nil
+			}
+			done := count.start()
+			// Any other error is reported by the case's trials.
+			rubric, err := pn.rubric(ctx, key)
+			if done(key.String() + ": " + pn.secrets(key).Shortened(describeRubric(rubric, err))); engine.IsFatal(err) {
+				return err
+			}
+			return nil
+		})
+	}
+	return jobs.Wait()
+}
+
+func describeRubric(r *record.Rubric, err error) string {
+	if err != nil {
+		return err.Error()
+	} else if r.LeftOut != "" {
+		return "left out, " + r.LeftOut
+	}
+	proved := 0
+	for _, proof := range r.Held() {
+		proved += len(r.ProvedBy(proof))
+	}
+	return words.Count(proved, "requirement") + " proved"
+}
+
+// rubric returns what a case is graded by, with its secrets unmasked.
+func (pn *panel) rubric(ctx context.Context, key caseKey) (*record.Rubric, error) {
+	// No judge is paid for a case whose trials could not run. That is tried again
+	// each time, and a judge that has failed is not.
+	if pn.replays && pn.store.rubric(key) == nil && unfair(pn.plan.fixtures[key].CurrentReview()) == "" {
+		if _, err := pn.plan.cases[key].Grader(ctx, pn.space); err != nil {
+			return nil, err
+		}
+	}
+	once, _ := pn.rubrics.LoadOrStore(key, sync.OnceValues(func() (*record.Rubric, error) { return pn.makeRubric(ctx, key) }))
+	return once.(func() (*record.Rubric, error))()
+}
+
+// secrets returns those that are known with a case.
+func (pn *panel) secrets(key caseKey) *redact.Secrets {
+	return pn.store.secrets.LearnFixture(pn.plan.fixtures[key])
+}
+
+func (pn *panel) makeRubric(ctx context.Context, key caseKey) (*record.Rubric, error) {
+	e := pn.plan.examination(key)
+	e.judge, e.secrets = pn.judges[key.suite], pn.secrets(key)
+	fact := journal.Fact{Key: rubricKey(key, e.judgeDigest)}
+	r, err := pn.examine(ctx, key, e)
+	if err != nil {
+		// An earlier sitting's rubric may be of other requirements, and must not stand in.
+		return nil, cmp.Or(pn.store.keep(fact), err)
+	}
+	masked := *r
+	masked.LeftOut, masked.Requirements = e.secrets.Text(r.LeftOut), e.secrets.Review(&fixtures.Review{Requirements: r.Requirements}).Requirements
+	fact.Rubric = &masked
+	return r, pn.store.keep(fact)
+}
+
+func (pn *panel) examine(ctx context.Context, key caseKey, e examination) (*record.Rubric, error) {
+	if _, err := pn.store.copyOf(key); err != nil {
+		return nil, unwritable(err)
+	}
+	review, err := pn.review(ctx, e)
+	if err == nil && review != nil {
+		err = unwritable(e.secrets.Review(review).Save(filepath.Join(pn.store.run.Dir, layout.CaseDir(key.suite, key.name))))
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := &record.Rubric{Suite: key.suite, Name: key.name, LeftOut: unfair(review), Mined: e.MinedChecks()}
+	for _, wanted := range e.wanted(review) {
+		proof, err := pn.proof(ctx, e, review, wanted)
+		if err != nil {
+			return nil, err
+		}
+		r.Requirements, r.Proofs = review.Requirements, append(r.Proofs, proof)
+	}
+	if unproved := e.unproved(review, r.Proofs); r.LeftOut == "" && unproved != "" {
+		grader, err := e.Grader(ctx, pn.space)
+		if err != nil {
+			return nil, err
+		}
+		r.LeftOut = leftOutFor(unproved, grader)
+	}
+	r.Digest = rubricDigest(r)
+	return r, nil
+}
+
+// rubricDigest leaves out the words of a proof, which differ each time that it is made.
+func rubricDigest(r *record.Rubric) string {
+	all := fmt.Sprint(r.LeftOut != "", r.Mined)
+	for _, proof := range r.Held() {
+		all += proofKey(proof) + (&fixtures.Review{Requirements: r.ProvedBy(proof)}).Digest()
+	}
+	return text.Hash(all)
+}
+
+// review returns the case's own review, or else the run's. It is nil if there can be none.
+func (pn *panel) review(ctx context.Context, e examination) (review *fixtures.Review, err error) {
+	if own := e.fixture.CurrentReview(); own != nil || e.unreviewable() != "" {
+		return own, nil
+	}
+	fact := journal.Fact{Key: "review " + e.fixture.Basis()}
+	if fact.Review = pn.store.facts.Get(fact.Key).Review; fact.Review == nil {
+		if fact.Review, err = e.review(ctx); err != nil {
+			return nil, err
+		}
+		if err := pn.store.keep(fact); err != nil {
+			return nil, err
+		}
+	}
+	return fact.Review, nil
+}
+
+// proof returns a wanted proof from wherever it is kept, or else has it made.
+func (pn *panel) proof(ctx context.Context, e examination, review *fixtures.Review, wanted fixtures.Proof) (fixtures.Proof, error) {
+	if proof, kept := findProof(e.fixture.Proofs, wanted); kept {
+		return proof, nil
+	}
+	if proof := pn.store.facts.Get(proofKey(wanted)).Proof; proof != nil {
+		return *proof, nil
+	}
+	proof, cached := findProof(cachedProofs(wanted), wanted)
+	if !cached {
+		var err error
+		if proof, err = e.prove(ctx, review, wanted); err != nil {
+			return proof, err
+		}
+		// A review that only this run has will not be met again.
+		if review == e.fixture.Review {
+			cacheProof(proof)
+		}
+	}
+	return proof, pn.store.keep(journal.Fact{Key: proofKey(proof), Proof: &proof})
+}
