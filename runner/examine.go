@@ -108,6 +108,7 @@ func (e examination) prove(ctx context.Context, review *fixtures.Review, wanted 
 	task, recorded := e.Task(trial.Stretch{First: wanted.FirstTurn, Last: wanted.LastTurn})
 	found, err := e.judge.Prove(ctx, task, recorded, (&record.Rubric{Requirements: review.Requirements}).ProvedBy(wanted))
 	wanted.Judge, wanted.Held, wanted.Reason = e.judge.Model.Name, found.Held, e.secrets.Shortened(found.Reason)
+	wanted.RecordingFault = e.secrets.Shortened(found.RecordingFault)
 	for _, d := range found.Dropped {
 		wanted.Dropped = append(wanted.Dropped, fixtures.Dropped{ID: d.ID, Text: e.secrets.Text(d.Text), Evidence: e.secrets.Shortened(d.Evidence)})
 	}

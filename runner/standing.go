@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,8 @@ type Standing struct {
 	// Requirements counts those that grade, and Dropped lists those that the recording misses.
 	Requirements int                `json:"requirements"`
 	Dropped      []fixtures.Dropped `json:"dropped,omitempty"`
+	// RecordingFault is one that the judge found in the recording, beside the requirements.
+	RecordingFault string `json:"recording_fault,omitempty"`
 }
 
 // A State says how far a case's requirements have come.
@@ -60,6 +63,7 @@ func (e examination) standing() Standing {
 		if !found {
 			return Standing{State: Unproved, Summary: words.Count(len(review.Requirements), "requirement") + ", not proved yet"}
 		}
+		s.RecordingFault = cmp.Or(s.RecordingFault, proof.RecordingFault)
 		if proofs, s.Judge, s.Dropped = append(proofs, proof), proof.Judge, append(s.Dropped, proof.Dropped...); proof.Held {
 			s.Requirements += len((&record.Rubric{Requirements: review.Requirements}).ProvedBy(proof))
 		}

@@ -74,6 +74,9 @@ func writeReviews(w io.Writer, reviews *runner.Reviews) error {
 		for _, d := range c.Dropped {
 			fmt.Fprintf(table, "\t\t└ dropped: %s\n", inert.Line(words.Line(d.Text, 200)))
 		}
+		if c.RecordingFault != "" {
+			fmt.Fprintf(table, "\t\t└ the recording has a fault: %s\n", inert.Line(words.Line(c.RecordingFault, 200)))
+		}
 	}
 	fmt.Fprintf(table, "\n%d of %s proved, %d unfair, %d not provable\n", states[runner.Held], words.Count(len(reviews.Cases), "case"), states[runner.Unfair], states[runner.Failed])
 	for _, j := range reviews.Judges {

@@ -71,11 +71,15 @@ func (j *Judge) Prove(ctx context.Context, task trial.Task, recorded fixtures.Tr
 	q := question{Task: task, role: asJudge, requirements: requirements}
 	if recorded.Known() {
 		q.after = recorded.Diff
-		found, err := j.judgeRecording(ctx, q)
+		found, err := j.judge(ctx, q)
+		if err == nil {
+			err = j.askAgain(ctx, q, found)
+		}
 		if err != nil {
 			return proof, err
 		}
-		q.requirements = nil
+		// Real recordings have bugs. One that no requirement speaks of says nothing against the requirements.
+		q.requirements, proof.RecordingFault = nil, found.OtherFault
 		for _, each := range found.Requirements {
 			if each.Verdict == record.Met {
 				q.requirements = append(q.requirements, each.Requirement)
@@ -83,12 +87,8 @@ func (j *Judge) Prove(ctx context.Context, task trial.Task, recorded fixtures.Tr
 				proof.Dropped = append(proof.Dropped, fixtures.Dropped{ID: each.ID, Text: each.Text, Evidence: each.Evidence})
 			}
 		}
-		switch {
-		case len(q.requirements) == 0:
+		if len(q.requirements) == 0 {
 			proof.Reason = "the judge finds that the recorded result meets no requirement"
-			return proof, nil
-		case found.OtherFault != "":
-			proof.Reason = "the judge fails the recorded result: " + found.OtherFault
 			return proof, nil
 		}
 	}
@@ -97,24 +97,14 @@ func (j *Judge) Prove(ctx context.Context, task trial.Task, recorded fixtures.Tr
 	if err == nil && len(record.Having(found.Requirements, record.Unmet)) == 0 {
 		err = j.askAgain(ctx, q, found)
 	}
-	if err != nil {
-		return proof, err
-	}
-	if proof.Held = len(record.Having(found.Requirements, record.Unmet)) > 0; !proof.Held {
+	switch {
+	case err != nil:
+	case len(record.Having(found.Requirements, record.Unmet)) == 0:
 		proof.Reason = "the judge finds no requirement unmet in the starting files"
+	case proof.RecordingFault != "" && found.OtherFault != "":
+		proof.Reason = "the judge finds a further fault in the recorded result and in an empty change alike, and so would fail any trial"
+	default:
+		proof.Held = true
 	}
-	return proof, nil
-}
-
-// judgeRecording judges the recorded result. A fault found there costs the whole
-// case, so it counts only if a second reading finds one too.
-func (j *Judge) judgeRecording(ctx context.Context, q question) (*grade.Judgement, error) {
-	found, err := j.judge(ctx, q)
-	if err == nil && found.OtherFault != "" {
-		found, err = j.judge(ctx, q)
-	}
-	if err == nil {
-		err = j.askAgain(ctx, q, found)
-	}
-	return found, err
+	return proof, err
 }
