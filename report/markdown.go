@@ -27,7 +27,7 @@ func WriteMarkdown(w io.Writer, run *record.Run) error {
 // Markdown returns what WriteMarkdown writes, in at most limit bytes. It sheds
 // the fold, then rows from the least grave, and never the verdict.
 func Markdown(run *record.Run, limit int) string {
-	m := markdown{narrator: narrator{run, code}, fold: true, rows: len(run.Cases)}
+	m := markdown{narrator: narrator{run, code}, fold: true, rows: max(len(run.Cases), len(run.Notes))}
 	for text := m.render(); ; text = m.render() {
 		switch {
 		case len(text) <= limit:
@@ -56,7 +56,7 @@ func cell(text string) string { return inert.Cell(words.Line(clean(text), longes
 
 type markdown struct {
 	narrator
-	// fold says whether every case is listed, and rows how many notable ones are.
+	// fold says whether every case is listed, and rows how many notable ones and notes are.
 	fold bool
 	rows int
 	text strings.Builder
@@ -73,7 +73,8 @@ func (m *markdown) render() string {
 		m.paragraph(strings.Join(append([]string{summary + "."}, m.evidence(model)...), " "))
 	}
 	m.paragraph(m.advice())
-	for _, note := range m.Notes {
+	const fewestNotes = 3
+	for _, note := range m.Notes[:min(len(m.Notes), max(m.rows, fewestNotes))] {
 		m.paragraph("Note: " + inert.Code(words.Line(clean(note), longestFinding)))
 	}
 	m.notableCases()

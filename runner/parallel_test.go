@@ -119,3 +119,52 @@ func TestACPAgentsRunSideBySide(t *testing.T) {
 		}
 	}
 }
+
+// Reviews, proofs and judgements run side by side too, and equal diffs end together.
+func TestAParallelRunIsJudged(t *testing.T) {
+	sandboxtest.Scrub(t)
+	dir := t.TempDir()
+	t.Chdir(dir)
+	for i := range 4 {
+		testenv.Write(t, dir, map[string]string{
+			fmt.Sprintf("fixtures/c%d/fixture.yaml", i): fmt.Sprintf("prompts: [Finish part %d.]\n", i),
+			fmt.Sprintf("fixtures/c%d/final.diff", i):   "diff --git a/done b/done\nnew file mode 100644\n--- /dev/null\n+++ b/done\n@@ -0,0 +1 @@\n+yes\n",
+		})
+	}
+	testenv.Write(t, dir, map[string]string{"core.yaml": "fixtures: [fixtures/*]\nmodels: [anthropic/m]\njudge: anthropic/judge\n"})
+	server := scripted.Start(t, func(r scripted.Request) scripted.Reply {
+		switch {
+		case r.Model == "m":
+			return scripted.Steps(r, scripted.Tool("bash", "command", "echo yes >done"))
+		case strings.Contains(r.Prompt, `{"fair":`):
+			return scripted.Reply{Text: `{"fair": true, "requirements": [{"text": "A.", "quote": "Finish"}, {"text": "B.", "quote": "part"}]}`}
+		case strings.Contains(r.Prompt, "+yes"):
+			return scripted.Reply{Text: `{"requirements": [{"id": 1, "verdict": "met"}, {"id": 2, "verdict": "met"}]}`}
+		default:
+			return scripted.Reply{Text: `{"requirements": [{"id": 1, "verdict": "unmet"}, {"id": 2, "verdict": "met"}]}`}
+		}
+	})
+	for _, variable := range server.Env() {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	all, err := suites.Load("core.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := runner.Options{Jobs: 8, Trials: 3, TokenBudget: 1e9, Sandbox: "off"}
+	run, err := runner.Run(t.Context(), all, o)
+	if err != nil || run.Verdict != record.Passed || len(run.Trials) != 12 || run.Judges[0].Questions != 16 {
+		t.Fatalf("got %v, and %+v", err, run)
+	}
+	if err := all[0].SetJudge("openai/judge"); err != nil {
+		t.Fatal(err)
+	}
+	again, err := runner.Rejudge(t.Context(), []string{run.Dir}, all, runner.MergeOptions{}, o)
+	if err != nil || again.Verdict != record.Passed || again.Judges[0].Questions != 12 {
+		t.Fatalf("got %v, and %+v", err, again)
+	}
+	if reviews, err := runner.Review(t.Context(), all, false, o); err != nil || reviews.Judges[0].Questions != 12 || reviews.Cases[3].State != runner.Held {
+		t.Fatalf("got %v, and %+v", err, reviews)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -38,6 +39,9 @@ func writeImport(w io.Writer, report importer.Report) error {
 			fmt.Fprintf(table, "%s\t%d\t%s\t%s\n", c.Name, c.LastTurn-c.FirstTurn+1, c.Tree, c.GradedBy)
 		}
 		_ = table.Flush() // a Builder takes every write
+		if slices.ContainsFunc(report.Cases, func(c importer.Case) bool { return c.GradedBy == "likeness" }) {
+			text.WriteString("Requirements grade in place of likeness; \"replaybench review\" writes them.\n")
+		}
 		summary = fmt.Sprintf("\n%s written to %s", words.Count(len(report.Cases), "case"), inert.Line(filepath.Dir(report.Cases[0].Dir)))
 	}
 	if existing > 0 {

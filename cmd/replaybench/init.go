@@ -102,9 +102,9 @@ func initRepository(out io.Writer, action string, hooks bool) error {
 			next = append(next, "on GitHub, set the repository variable REPLAYBENCH_REPOSITORY to OWNER/NAME of your copy of replaybench")
 		}
 	}
-	steps := []string{"replaybench validate", "replaybench run --dry-run"}
+	steps := []string{"replaybench review", "replaybench validate", "replaybench run --dry-run"}
 	if model == "" {
-		steps = []string{"replaybench import", "name the model in use today under \"models:\" in " + scaffold.SuiteFile, steps[0]}
+		steps = []string{"replaybench import", "name the model in use today under \"models:\" in " + scaffold.SuiteFile, steps[0], steps[1]}
 	}
 	fmt.Fprintf(out, "\nNext:\n  %s\n", strings.Join(append(steps, next...), "\n  "))
 	return nil

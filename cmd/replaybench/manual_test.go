@@ -85,12 +85,23 @@ func TestTheReadmesWalkWorksFromASessionLog(t *testing.T) {
 	log := strings.ReplaceAll(testenv.Read(t, "testdata", "notes-session.jsonl"), "/home/dev/project", p.dir)
 	testenv.Write(t, home, map[string]string{".claude/projects/" + regexp.MustCompile(`\W|_`).ReplaceAllString(p.dir, "-") + "/s1.jsonl": log})
 	p.env = append(p.env, "HOME="+home)
-	p.serve(func(r scripted.Request) scripted.Reply { return scripted.Steps(r, writeNotes) })
+	p.serve(func(r scripted.Request) scripted.Reply {
+		switch q := (question{Request: r}); {
+		case r.Model != "M":
+			return scripted.Steps(r, writeNotes)
+		case q.reviews():
+			return scripted.Reply{Text: `{"fair": true, "requirements": [{"text": "notes.txt says more.", "quote": "notes"}, {"text": "notes.txt says enough.", "quote": "notes"}]}`}
+		case strings.Contains(r.Prompt, "diff --git"):
+			return *q.passAll()
+		default:
+			return scripted.Reply{Text: q.honestly()}
+		}
+	})
 	var last output
 	for _, args := range commandsIn(t, blocks(testenv.Read(t, checkout, "README.md"), "sh")[1]) {
 		last = p.exits(0, args...)
 	}
-	contains(t, last.stdout, "no regression detected in 1 case on anthropic/NEW")
+	contains(t, last.stdout, "no regression detected in 1 case on anthropic/NEW", "Graded by requirements: 1")
 }
 
 func TestTheManualsCommandsParse(t *testing.T) {
@@ -122,6 +133,9 @@ func TestTheManualsSuitesAndFixturesLoad(t *testing.T) {
 			case strings.Contains(block, "runs-on:"):
 				continue
 			case strings.Contains(block, "prompts:"):
+				_, err = fixtures.Load(filepath.Join(dir, "example"))
+			case strings.Contains(block, "requirements:"):
+				testenv.Write(t, dir, map[string]string{"example/fixture.yaml": "prompts: [One., Two.]", "example/requirements.yaml": block})
 				_, err = fixtures.Load(filepath.Join(dir, "example"))
 			default:
 				_, err = suites.LoadSettings(filepath.Join(dir, "example", "suite.yaml"))

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"replaybench/fixtures"
 	"replaybench/internal/text/words"
 	"replaybench/runner/internal/trial"
@@ -92,7 +94,7 @@ func Quoted(task trial.Task, quote string) (turn int, found bool) {
 var typography = strings.NewReplacer("`", "", "*", "", "‘", "'", "’", "'", "“", `"`, "”", `"`, "–", "-", "—", "-")
 
 // plain drops what changes when people and models copy a text: case, spacing,
-// Markdown's emphasis and the shape of quotation marks.
+// Markdown's emphasis, and the form of accents and quotation marks.
 func plain(text string) string {
-	return strings.Join(strings.Fields(typography.Replace(strings.ToLower(text))), " ")
+	return strings.Join(strings.Fields(typography.Replace(strings.ToLower(norm.NFKC.String(text)))), " ")
 }

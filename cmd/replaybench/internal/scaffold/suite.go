@@ -55,6 +55,7 @@ func Suite(model string, setup []string) []byte {
 	default:
 		s.WriteString("# Until one is named, a run only redoes the recordings.\n# models: [anthropic/MODEL]\n")
 	}
+	s.WriteString("\n# The model that grades trials on what the user asked for. The default is the baseline;\n# a strong one from a third family is fairer.\n# judge: ENGINE/MODEL\n")
 	s.WriteString("\n# These run with network, before any agent.\nsetup:")
 	if len(setup) == 0 {
 		s.WriteString(" []")
