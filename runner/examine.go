@@ -85,7 +85,7 @@ func (e examination) wanted(review *fixtures.Review) (proofs []fixtures.Proof) {
 	for _, s := range e.Stretches() {
 		proof := fixtures.Proof{JudgeDigest: e.judgeDigest, FirstTurn: s.First, LastTurn: s.Last}
 		owed := fixtures.Review{Requirements: all.ProvedBy(proof)}
-		if task, after := e.Task(s); len(owed.Requirements) > 0 {
+		if task, after := e.Task(s); len(owed.Requirements) > 0 && e.Changes(s) {
 			proof.Digest = text.Hash(fmt.Sprintf("%s %s %v %q %q", basis, owed.Digest(), s, task.Before, after.Diff))
 			proofs = append(proofs, proof)
 		}
@@ -110,23 +110,42 @@ func (e examination) prove(ctx context.Context, review *fixtures.Review, wanted 
 	wanted.Judge, wanted.Held, wanted.Reason = e.judge.Model.Name, found.Held, e.secrets.Shortened(found.Reason)
 	wanted.RecordingFault = e.secrets.Shortened(found.RecordingFault)
 	for _, d := range found.Dropped {
-		wanted.Dropped = append(wanted.Dropped, fixtures.Dropped{ID: d.ID, Text: e.secrets.Text(d.Text), Evidence: e.secrets.Shortened(d.Evidence)})
+		d.Text, d.Evidence = e.secrets.Text(d.Text), e.secrets.Shortened(d.Evidence)
+		wanted.Dropped = append(wanted.Dropped, d)
 	}
 	return wanted, err
 }
 
-// unproved says why no requirement grades the case, or is empty if some do.
+// unproved says why requirements cannot be trusted to grade the case, or is empty if they can.
 func (e examination) unproved(review *fixtures.Review, proofs []fixtures.Proof) string {
 	switch {
-	case slices.ContainsFunc(proofs, func(p fixtures.Proof) bool { return p.Held }):
-		return ""
 	case review == nil:
 		return e.unreviewable()
 	case len(proofs) == 0:
-		return "no requirement is of the turns that are replayed"
-	default:
-		return "its requirements were not proved: " + proofs[0].Reason
+		return "no requirement is of a replayed turn that changes files"
 	}
+	anyHeld := slices.ContainsFunc(proofs, func(p fixtures.Proof) bool { return p.Held })
+	for _, p := range proofs {
+		// A requirement that names no turn is tried on each, and need not hold on all.
+		owed := slices.ContainsFunc(review.Requirements, func(r fixtures.Requirement) bool { return p.FirstTurn <= r.Turn && r.Turn <= p.LastTurn })
+		switch {
+		case !anyHeld:
+			return "its requirements were not proved: " + p.Reason
+		case !p.Held && owed:
+			return fmt.Sprintf("the requirements of its turn %d were not proved: %s", p.LastTurn, p.Reason)
+		}
+	}
+	return ""
+}
+
+// unprovedTurns returns the turns in which the recording changes files, and that no proof covers.
+func (e examination) unprovedTurns(proofs []fixtures.Proof) (turns []int) {
+	for _, s := range e.Stretches() {
+		if e.Changes(s) && !slices.ContainsFunc(proofs, func(p fixtures.Proof) bool { return p.Held && p.LastTurn == s.Last }) {
+			turns = append(turns, s.Last)
+		}
+	}
+	return turns
 }
 
 // leftOutFor says why a case that no requirement grades does not count, given what

@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"replaybench/internal/text/words"
 	"replaybench/runner/record"
@@ -90,8 +91,16 @@ func judgeNotes(run *record.Run) (notes []string) {
 			words.Count(waiting, "trial")))
 	}
 	for _, r := range run.Rubrics {
-		if r.LeftOut == "" && len(r.Proofs) > 0 && len(r.Held()) == 0 {
+		switch {
+		case r.LeftOut != "", len(r.Proofs) == 0:
+			continue
+		case len(r.Held()) == 0:
 			notes = append(notes, fmt.Sprintf("only its checks grade %s, since its requirements were not proved: %s", r.Name, r.Proofs[0].Reason))
+		case len(r.Unproved) > 0:
+			notes = append(notes, fmt.Sprintf("no requirement grades turn %s of %s", strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Unproved), "[]"), " ", ", "), r.Name))
+		}
+		for _, dropped := range r.Dropped() {
+			notes = append(notes, fmt.Sprintf("a requirement of %s grades nothing, since the judge did not find it met by the recording: %s", r.Name, dropped.Text))
 		}
 	}
 	return notes

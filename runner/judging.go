@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -24,9 +25,16 @@ import (
 type replayed struct {
 	record.Trial
 	files map[string][]byte
-	// unmasked holds those files as they were made. Of an earlier sitting's
-	// trial there are only the masked ones.
+	// unmasked holds those files as they were made. It is nil for an earlier sitting's trial.
 	unmasked map[string][]byte
+}
+
+// truest returns the trial's files, unmasked if it can.
+func (r replayed) truest() map[string][]byte {
+	if r.unmasked == nil {
+		return r.files
+	}
+	return r.unmasked
 }
 
 // diffAfter returns the files after a turn, among those of a trial's folder.
@@ -52,55 +60,66 @@ func (pn *panel) judge(ctx context.Context, r replayed) (record.Trial, error) {
 	return t, err
 }
 
-// judgeOnce makes sure of one judgement. Trials with equal files share it, also when
-// they end together. One that is undecided is asked for again in a later sitting.
+// judgeOnce makes sure of the judgement on one stretch, which trials with equal files share.
 func (pn *panel) judgeOnce(ctx context.Context, r replayed, rubric *record.Rubric, proof fixtures.Proof) error {
-	key := judgementKey(&r.Trial, r.files, rubric, proof.LastTurn)
-	_, err, _ := pn.asking.Do(key, func() (any, error) {
-		_, asked := pn.asked.Load(key)
-		if known := pn.store.facts.Get(key).Judgement; known != nil && (asked || !known.Open()) {
-			return nil, nil
+	key, stretch := caseKey{r.Suite, r.Case}, trial.Stretch{First: proof.FirstTurn, Last: proof.LastTurn}
+	name := judgementKey(&r.Trial, r.files, rubric, stretch.Last)
+	_, err := pn.learn(name, func() (journal.Fact, error) {
+		secrets := withFiles(pn.secrets(key), r.truest())
+		// This is kept apart, since a later sitting would have only masked files to find it from.
+		blamed, err := pn.learn("blame "+name, func() (fact journal.Fact, err error) {
+			if fact.Judgement, err = pn.blame(ctx, r, stretch); err == nil {
+				maskJudgement(secrets, fact.Judgement)
+			}
+			return fact, err
+		})
+		if err != nil || blamed.Judgement.Broke != "" {
+			return blamed, err
 		}
-		found, err := pn.ask(ctx, r, rubric, proof)
-		if err != nil {
-			return nil, err
+		failed, checks := map[int]judge.FailedCheck{}, grade.ChecksAfter(&r.Trial, stretch.Last)
+		for i, tests := range blamed.Judgement.Failing {
+			failed[i] = judge.FailedCheck{Output: string(r.files[checks[i].Output]), Tests: slices.Clone(tests)}
 		}
-		maskJudgement(withFiles(pn.secrets(caseKey{r.Suite, r.Case}), r.unmasked), found)
-		pn.asked.Store(key, true)
-		return nil, pn.store.keep(journal.Fact{Key: key, Judgement: found})
+		task, _ := pn.plan.cases[key].Task(stretch)
+		// The judge gets the repository as it is, but none of this machine's secrets that a trial wrote down.
+		diff := pn.store.secrets.Diff(diffAfter(&r.Trial, r.truest(), stretch.Last))
+		found, err := pn.judges[r.Suite].Files(ctx, task, diff, rubric.ProvedBy(proof), failed)
+		if err == nil {
+			maskJudgement(secrets, found)
+		}
+		return journal.Fact{Judgement: found}, err
 	})
 	return err
 }
 
-// ask finds out whose fault the failed checks are, and unless one is the trial's, asks the judge.
-func (pn *panel) ask(ctx context.Context, r replayed, rubric *record.Rubric, proof fixtures.Proof) (*grade.Judgement, error) {
-	c, stretch := pn.plan.cases[caseKey{r.Suite, r.Case}], trial.Stretch{First: proof.FirstTurn, Last: proof.LastTurn}
-	diff := diffAfter(&r.Trial, r.unmasked, stretch.Last)
+// blame finds out whose fault each failed check is. It asks no judge.
+func (pn *panel) blame(ctx context.Context, r replayed, stretch trial.Stretch) (*grade.Judgement, error) {
 	var ran map[string]*grade.Check
-	if stored := r.unmasked[layout.CheckResults]; stored != nil {
+	if stored := r.truest()[layout.CheckResults]; stored != nil {
 		if err := json.Unmarshal(stored, &ran); err != nil {
 			return nil, fmt.Errorf("%s of %s: %w", layout.CheckResults, r.Dir, err)
 		}
 	}
-	failed := map[int]judge.FailedCheck{}
+	found := &grade.Judgement{Failing: map[int][]string{}}
 	for i, check := range grade.ChecksAfter(&r.Trial, stretch.Last) {
 		if check.Passed {
 			continue
 		}
-		failure := trial.Failure{Stretch: stretch, Check: i, Reason: check.Reason, Ran: ran[check.Output], Diff: diff}
+		failure := trial.Failure{
+			Stretch: stretch, Check: i, Reason: check.Reason, Ran: ran[check.Output], Diff: diffAfter(&r.Trial, r.truest(), stretch.Last), Masked: r.unmasked == nil,
+		}
 		if m := pn.plan.model(armOf(&r.Trial)); m != nil {
 			failure.Overlay = m.Files
 		}
-		tests, broke, err := c.Blame(ctx, pn.space, failure)
+		tests, broke, err := pn.plan.cases[caseKey{r.Suite, r.Case}].Blame(ctx, pn.space, failure)
 		if err != nil {
 			return nil, err
 		} else if broke != "" {
 			return &grade.Judgement{Broke: grade.CheckFailure(check.Command, broke)}, nil
 		}
-		failed[i] = judge.FailedCheck{Output: string(r.files[check.Output]), Tests: tests}
+		found.Failing[i] = tests
 	}
-	task, _ := c.Task(stretch)
-	return pn.judges[r.Suite].Files(ctx, task, diff, rubric.ProvedBy(proof), failed)
+	return found, nil
 }
 
 // judgeStored judges the trials in the run's folder that are not judged as the run now
@@ -132,7 +151,7 @@ func (pn *panel) judgeStored(ctx context.Context) error {
 		}
 		jobs.Go(func() (err error) {
 			done := count.start()
-			trials[i], err = pn.judge(ctx, replayed{trials[i], files, files})
+			trials[i], err = pn.judge(ctx, replayed{Trial: trials[i], files: files})
 			if t := &trials[i]; err == nil || !engine.IsFatal(err) {
 				done(strings.TrimSuffix(fmt.Sprintf("%s/%s on %s: %s: %s", t.Suite, t.Case, t.Model, t.Outcome, t.Reason), ": "))
 				return nil

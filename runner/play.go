@@ -58,7 +58,8 @@ func (pl player) save(ctx context.Context, a attempt, r trial.Result) played {
 	p := a.ended(r.Trial, r.Err)
 	if r.Err == nil && pl.judges[a.suite] != nil {
 		graded, err := pl.store.regrade(*p.trial, r.Files)
-		if p.trial = &graded; err != nil {
+		p.trial = &graded
+		if err != nil {
 			p = a.ended(asError(graded, err), err)
 		}
 	}
@@ -69,7 +70,8 @@ func (pl player) save(ctx context.Context, a attempt, r trial.Result) played {
 			p.trial = nil
 		}
 	case p.trial.Unjudged:
-		if *p.trial, p.judgeErr = pl.judge(ctx, replayed{*p.trial, r.Files, unmasked}); engine.IsFatal(p.judgeErr) {
+		*p.trial, p.judgeErr = pl.judge(ctx, replayed{*p.trial, r.Files, unmasked})
+		if engine.IsFatal(p.judgeErr) {
 			p.stop = p.trial.Reason
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
+	"replaybench/internal/disk"
 	"replaybench/internal/disk/layout"
 	"replaybench/runner/internal/engine"
 	"replaybench/runner/internal/journal"
@@ -133,17 +134,24 @@ func planReview(all []*suites.Suite, again bool, o Options) (*plan, error) {
 // complete adds to the fixture in dir the review and the proofs that it lacks, and
 // reports whether it wrote the review.
 func (e examination) complete(ctx context.Context, dir string) (written bool, err error) {
-	f := e.fixture
+	// The judge takes minutes, in which a person may edit the file.
+	f, path := e.fixture, filepath.Join(dir, layout.Requirements)
+	seen := contentOf(path)
 	if written = f.CurrentReview() == nil && e.unreviewable() == ""; written {
+		if f.Review != nil && f.Review.Commented {
+			return false, fmt.Errorf("%s is stale, and has comments that a new one would lose; rewrite it with --again", path)
+		}
 		review, err := e.review(ctx)
 		if err != nil {
 			return false, err
+		} else if contentOf(path) != seen {
+			return false, fmt.Errorf("%s was edited meanwhile, and is kept", path)
 		}
 		// Proofs go first: they are of the review that is being replaced.
 		if err := errors.Join(os.RemoveAll(filepath.Join(dir, layout.Proofs)), review.Save(dir)); err != nil {
 			return false, err
 		}
-		f.Review, f.Proofs = review, nil
+		f.Review, f.Proofs, seen = review, nil, contentOf(path)
 	}
 	for _, wanted := range e.wanted(f.CurrentReview()) {
 		if _, kept := findProof(f.Proofs, wanted); kept {
@@ -155,8 +163,10 @@ func (e examination) complete(ctx context.Context, dir string) (written bool, er
 				return written, err
 			}
 		}
-		if proof, err = e.prune(dir, proof); err != nil {
-			return written, err
+		if contentOf(path) == seen {
+			if proof, err = e.prune(dir, proof); err != nil {
+				return written, err
+			}
 		}
 		f.Proofs = append(slices.DeleteFunc(f.Proofs, func(old fixtures.Proof) bool {
 			return old.Judge == proof.Judge && old.FirstTurn == proof.FirstTurn && old.LastTurn == proof.LastTurn
@@ -168,12 +178,17 @@ func (e examination) complete(ctx context.Context, dir string) (written bool, er
 	return written, nil
 }
 
+func contentOf(path string) string {
+	data, _ := disk.Read(path, disk.LargestSettings)
+	return string(data)
+}
+
 // prune takes the requirements that a first proof of the whole case dropped out of a
 // file that is wholly a model's, so that the file says what grades. It returns the
 // proof of what is left.
 func (e examination) prune(dir string, proof fixtures.Proof) (fixtures.Proof, error) {
 	f, whole := e.fixture, e.Whole()
-	if f.Review.Edited() || len(f.Proofs) > 0 || !proof.Held || len(proof.Dropped) == 0 || proof.FirstTurn != whole.First || proof.LastTurn != whole.Last {
+	if f.Review.Edited() || f.Review.Commented || len(f.Proofs) > 0 || !proof.Held || len(proof.Dropped) == 0 || proof.FirstTurn != whole.First || proof.LastTurn != whole.Last {
 		return proof, nil
 	}
 	left := *f.Review

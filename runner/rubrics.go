@@ -37,7 +37,7 @@ type panel struct {
 
 	// rubrics holds, by case, the function that makes its rubric once.
 	rubrics sync.Map
-	// asked holds the keys of this sitting's judgements, and asking those under way.
+	// asked holds the keys of the facts that this sitting has found, and asking those under way.
 	asked  sync.Map
 	asking singleflight.Group
 }
@@ -63,7 +63,8 @@ func (pn *panel) examineAll(ctx context.Context, keys []caseKey) error {
 			done := count.start()
 			// Any other error is reported by the case's trials.
 			rubric, err := pn.rubric(ctx, key)
-			if done(key.String() + ": " + pn.secrets(key).Shortened(describeRubric(rubric, err))); engine.IsFatal(err) {
+			done(key.String() + ": " + pn.secrets(key).Shortened(describeRubric(rubric, err)))
+			if engine.IsFatal(err) {
 				return err
 			}
 			return nil
@@ -98,6 +99,11 @@ func (pn *panel) rubric(ctx context.Context, key caseKey) (*record.Rubric, error
 	return once.(func() (*record.Rubric, error))()
 }
 
+// An unreviewedError says that a case has no rubric, and will get none in this sitting.
+type unreviewedError struct{ error }
+
+func (e unreviewedError) Unwrap() error { return e.error }
+
 // secrets returns those that are known with a case.
 func (pn *panel) secrets(key caseKey) *redact.Secrets {
 	return pn.store.secrets.LearnFixture(pn.plan.fixtures[key])
@@ -110,7 +116,7 @@ func (pn *panel) makeRubric(ctx context.Context, key caseKey) (*record.Rubric, e
 	r, err := pn.examine(ctx, key, e)
 	if err != nil {
 		// An earlier sitting's rubric may be of other requirements, and must not stand in.
-		return nil, cmp.Or(pn.store.keep(fact), err)
+		return nil, unreviewedError{cmp.Or(pn.store.keep(fact), err)}
 	}
 	masked := *r
 	masked.LeftOut, masked.Requirements = e.secrets.Text(r.LeftOut), e.secrets.Review(&fixtures.Review{Requirements: r.Requirements}).Requirements
@@ -135,8 +141,9 @@ func (pn *panel) examine(ctx context.Context, key caseKey, e examination) (*reco
 		if err != nil {
 			return nil, err
 		}
-		r.Requirements, r.Proofs = review.Requirements, append(r.Proofs, proof)
+		r.Requirements, r.WrittenBy, r.Proofs = review.Requirements, review.WrittenBy, append(r.Proofs, proof)
 	}
+	r.Unproved = e.unprovedTurns(r.Proofs)
 	if unproved := e.unproved(review, r.Proofs); r.LeftOut == "" && unproved != "" {
 		grader, err := e.Grader(ctx, pn.space)
 		if err != nil {
@@ -157,21 +164,17 @@ func rubricDigest(r *record.Rubric) string {
 	return text.Hash(all)
 }
 
-// review returns the case's own review, or else the run's. It is nil if there can be none.
-func (pn *panel) review(ctx context.Context, e examination) (review *fixtures.Review, err error) {
+// review returns the case's own review, or else the one that this judge makes for the
+// run. It is nil if there can be none.
+func (pn *panel) review(ctx context.Context, e examination) (*fixtures.Review, error) {
 	if own := e.fixture.CurrentReview(); own != nil || e.unreviewable() != "" {
 		return own, nil
 	}
-	fact := journal.Fact{Key: "review " + e.fixture.Basis()}
-	if fact.Review = pn.store.facts.Get(fact.Key).Review; fact.Review == nil {
-		if fact.Review, err = e.review(ctx); err != nil {
-			return nil, err
-		}
-		if err := pn.store.keep(fact); err != nil {
-			return nil, err
-		}
-	}
-	return fact.Review, nil
+	fact, err := pn.learn("review "+e.judgeDigest+" "+e.fixture.Basis(), func() (fact journal.Fact, err error) {
+		fact.Review, err = e.review(ctx)
+		return fact, err
+	})
+	return fact.Review, err
 }
 
 // proof returns a wanted proof from wherever it is kept, or else has it made.
@@ -179,19 +182,38 @@ func (pn *panel) proof(ctx context.Context, e examination, review *fixtures.Revi
 	if proof, kept := findProof(e.fixture.Proofs, wanted); kept {
 		return proof, nil
 	}
-	if proof := pn.store.facts.Get(proofKey(wanted)).Proof; proof != nil {
-		return *proof, nil
-	}
-	proof, cached := findProof(cachedProofs(wanted), wanted)
-	if !cached {
-		var err error
-		if proof, err = e.prove(ctx, review, wanted); err != nil {
-			return proof, err
+	fact, err := pn.learn(proofKey(wanted), func() (journal.Fact, error) {
+		proof, cached := findProof(cachedProofs(wanted), wanted)
+		if cached {
+			return journal.Fact{Proof: &proof}, nil
 		}
+		proof, err := e.prove(ctx, review, wanted)
 		// A review that only this run has will not be met again.
-		if review == e.fixture.Review {
+		if err == nil && e.fixture.CurrentReview() != nil {
 			cacheProof(proof)
 		}
-	}
-	return proof, pn.store.keep(journal.Fact{Key: proofKey(proof), Proof: &proof})
+		return journal.Fact{Proof: &proof}, err
+	})
+	return *cmp.Or(fact.Proof, &wanted), err
+}
+
+// learn returns the fact with a key, which find is asked for only if the run lacks it.
+// Callers that come together share one answer. A judgement that an earlier sitting
+// left undecided is asked for again.
+func (pn *panel) learn(key string, find func() (journal.Fact, error)) (journal.Fact, error) {
+	_, err, _ := pn.asking.Do(key, func() (any, error) {
+		known := pn.store.facts.Get(key)
+		_, fresh := pn.asked.Load(key)
+		if known.Key != "" && (fresh || known.Judgement == nil || !known.Judgement.Open()) {
+			return nil, nil
+		}
+		fact, err := find()
+		if err != nil {
+			return nil, err
+		}
+		fact.Key = key
+		pn.asked.Store(key, true)
+		return nil, pn.store.keep(fact)
+	})
+	return pn.store.facts.Get(key), err
 }

@@ -50,7 +50,9 @@ func (a attempt) ended(t record.Trial, err error) played {
 	t.Role, t.Index, t.Retries = a.role, a.index, a.retries
 	errorNumber := 0
 	if err != nil {
-		_, p.brokenCase = errors.AsType[*trial.BrokenCaseError](err)
+		_, broken := errors.AsType[*trial.BrokenCaseError](err)
+		_, unreviewed := errors.AsType[unreviewedError](err)
+		p.brokenCase = broken || unreviewed
 		errorNumber, t.GaveUp = a.errors+1, p.brokenCase || a.retries == mostRetries && !engine.IsFatal(err)
 	}
 	if engine.IsFatal(err) {

@@ -64,14 +64,22 @@ func (e examination) standing() Standing {
 			return Standing{State: Unproved, Summary: words.Count(len(review.Requirements), "requirement") + ", not proved yet"}
 		}
 		s.RecordingFault = cmp.Or(s.RecordingFault, proof.RecordingFault)
-		if proofs, s.Judge, s.Dropped = append(proofs, proof), proof.Judge, append(s.Dropped, proof.Dropped...); proof.Held {
-			s.Requirements += len((&record.Rubric{Requirements: review.Requirements}).ProvedBy(proof))
+		proofs, s.Judge = append(proofs, proof), proof.Judge
+		s.Dropped = append(s.Dropped, proof.Dropped...)
+	}
+	if why := e.unproved(review, proofs); why != "" {
+		s.State, s.Summary = Failed, why
+		return s
+	}
+	rubric, grading := record.Rubric{Requirements: review.Requirements, Proofs: proofs}, map[int]bool{}
+	for _, proof := range rubric.Held() {
+		for _, each := range rubric.ProvedBy(proof) {
+			grading[each.ID] = true
 		}
 	}
-	if s.State, s.Summary = Failed, e.unproved(review, proofs); s.Summary == "" {
-		s.State, s.Summary = Held, "the proof held for "+words.Count(s.Requirements, "requirement")
-	}
-	if s.State == Held && len(s.Dropped) > 0 {
+	s.Dropped = slices.DeleteFunc(s.Dropped, func(d fixtures.Dropped) bool { return grading[d.ID] })
+	s.State, s.Requirements, s.Summary = Held, len(grading), "the proof held for "+words.Count(len(grading), "requirement")
+	if len(s.Dropped) > 0 {
 		s.Summary += fmt.Sprintf(", and dropped %d that the recording misses", len(s.Dropped))
 	}
 	return s

@@ -271,6 +271,15 @@ func TestRequirementsFollowTheTurns(t *testing.T) {
 	equal(t, "the questions", len(questions), 1)
 	contains(t, questions[0].Prompt, "+made OURS")
 	lacks(t, questions[0].Prompt, "RECORDED-FIRST", "first says")
+
+	// Requirements that name no turn find theirs, and a turn that has none is named.
+	anchored := []string{"--model", "anthropic/m", "--trials", "1", "--mode", "anchored"}
+	p.write(map[string]string{"fixtures/two/requirements.yaml": "requirements: [first says made., second says made.]\n"})
+	equal(t, "the turns' outcomes", outcomes(p.run(1, anchored...).Trials[0]), "fail pass")
+	p.write(map[string]string{"fixtures/two/requirements.yaml": "requirements: [{turn: 2, text: second says made.}]\n"})
+	contains(t, p.run(0, anchored...).Notes[0], "no requirement grades turn 1 of two")
+	p.write(map[string]string{"fixtures/two/requirements.yaml": "requirements: [{turn: 1, text: README says x.}, {turn: 2, text: second says made.}]\n"})
+	contains(t, p.run(3, anchored...).LeftOut[0].Reason, "the requirements of its turn 1 were not proved")
 }
 
 func TestTheDefaultJudge(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"replaybench/fixtures"
 	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
 )
@@ -33,6 +34,19 @@ func TestAStoredRunIsJudgedWithoutAReplay(t *testing.T) {
 	p.exits(1, "report", "judged", "--judge", "none", "--out", "back")
 	p.paidFor(0, 0, 0, 0)
 	ended(t, trialOf(p.open("back"), "no-cap"), record.Pass, "")
+}
+
+func TestAMachineThatCannotRunTheChecksFailsNoStoredTrial(t *testing.T) {
+	t.Parallel()
+	tools := t.TempDir()
+	testenv.Write(t, tools, map[string]string{"installed": ""})
+	p := judgedProject(t, fixtures.Check{Run: "test -f " + tools + "/installed && sh tests/run.sh", Mined: new(true)})
+	p.suite("readable: [" + tools + "]\n")
+	p.run(1, "--judge", "none", "--trials", "1", "--model", "anthropic/own-words")
+	removeAll(t, filepath.Join(tools, "installed"))
+	contains(t, p.exits(3, "report", "out-1", "--judge", "anthropic/judge", "--out", "judged").stdout, "the recorded result fails")
+	testenv.Write(t, tools, map[string]string{"installed": ""})
+	p.exits(0, "report", "out-1", "--judge", "anthropic/judge", "--out", "judged")
 }
 
 func TestAMaskedTrialIsJudged(t *testing.T) {
@@ -96,5 +110,5 @@ func TestJudgedShardsMergeWithNoJudgeAtHand(t *testing.T) {
 	contains(t, p.exits(2, "report", "out-1", "out-3").stderr, "different judges")
 	p.paidFor(0, 0, 0, 0)
 	p.exits(1, "report", "out-1", "out-3", "--judge", "anthropic/judge")
-	p.paidFor(0, 2, 1, 0)
+	p.paidFor(1, 2, 1, 0)
 }

@@ -165,6 +165,40 @@ func TestABugInTheRecordingCostsNoCase(t *testing.T) {
 	ended(t, trialOf(run, "careless"), record.Fail, "has a BUG")
 }
 
+func TestADroppedRequirementIsNamed(t *testing.T) {
+	t.Parallel()
+	p := judgedProject(t)
+	p.write(map[string]string{requirementsFile: "requirements: [delay says doubles., delay says jitter.]\n"})
+	contains(t, p.exits(0, "run", "--model", "anthropic/right").stdout, "a requirement of delay grades nothing", "delay says jitter.")
+}
+
+func TestReviewKeepsCommentsAndEditsMadeWhileItRuns(t *testing.T) {
+	t.Parallel()
+	p := judgedProject(t)
+	p.serveJudge(func(q question) *scripted.Reply {
+		if q.reviews() {
+			return &scripted.Reply{Text: strings.Replace(delayReview, "[", `[{"text": "delay says jitter.", "quote": "delay"},`, 1)}
+		}
+		p.write(map[string]string{requirementsFile: "# Checked by us.\n" + p.read(requirementsFile)})
+		return nil
+	})
+	p.exits(0, "review")
+	p.replaceIn("fixtures/delay/final.diff", "RECORDED-CODE", "RECORDED-CODE too")
+	contains(t, p.exits(3, "review").stdout, "has comments that a new one would lose")
+	contains(t, p.read(requirementsFile), "# Checked by us.")
+}
+
+func TestACaseThatCannotBeReviewedStopsNoOther(t *testing.T) {
+	t.Parallel()
+	p := judgedProject(t)
+	p.record("a-bad-one", nil, recordedTurn{prompt: "Something else.", writes: map[string]string{"delay": "other\n"}})
+	// The second suite shares the reviews of the first.
+	p.write(map[string]string{"suites/more.yaml": "fixtures: [../fixtures/delay]\njudge: anthropic/judge\n"})
+	run := p.run(3, "--model", "anthropic/right", "--trials", "9", "--jobs", "2")
+	equal(t, "the passes", run.Models[0].Candidate.Passes, 18)
+	p.paidFor(4, 2, 2, 18)
+}
+
 func TestAnUnfairCaseIsLeftOutAndNamed(t *testing.T) {
 	t.Parallel()
 	const why = "The cap was agreed in a call."
@@ -200,10 +234,11 @@ func TestRequirementsWrittenByHand(t *testing.T) {
 		"requirements:\n  - {id: 1, text: A.}\n  - {id: 1, text: B.}\n": ":3: the id 1 is taken",
 		"requirements:\n  - turn: 1\n":                                  ":2: requirement 1 has no text",
 		"requirement:\n  - A.\n":                                        `:1: unknown key "requirement"`,
-		"fair: true\n":                                                  ":1: the file has no requirement",
-		"fair: maybe\n":                                                 ":1: fair must be true or false",
-		"schema: replaybench/requirements/v2\n":                         ":1: schema is",
-		"requirements:\n\t- A.\n":                                       ":2: not valid YAML",
+		"requirements:\n  - Fixes issue #12 by capping.\n":              `:2: the text of requirement 1 ends at its "#"`,
+		"fair: true\n":                          ":1: the file has no requirement",
+		"fair: maybe\n":                         ":1: fair must be true or false",
+		"schema: replaybench/requirements/v2\n": ":1: schema is",
+		"requirements:\n\t- A.\n":               ":2: not valid YAML",
 	} {
 		p.write(map[string]string{requirementsFile: content})
 		for _, args := range [][]string{{"run", "--model", "anthropic/right"}, {"validate"}, {"review"}} {

@@ -73,6 +73,9 @@ func writeProofs(w io.Writer, proofs []runner.Proof) error {
 			}
 		case p.Requirements.State == runner.Held:
 			valid, result, why = valid+1, "valid", why+" (judge: "+p.Requirements.Judge+")"
+			if fault := p.Requirements.RecordingFault; fault != "" {
+				why += "; the recording has a fault beside them: " + words.Line(fault, 200)
+			}
 		default:
 			valid, unproved, result = valid+1, unproved+1, "valid"
 		}

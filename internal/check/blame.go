@@ -40,28 +40,49 @@ func (f *Failed) Blame() (recordings []string, broke string) {
 	if f.NeedsOwn() && (f.Own.Broken != "" || f.Own.TimedOut || f.Own.Tests == nil && f.Own.ExitCode != 0) {
 		return nil, explain(f.Own, nil, nil)
 	}
-	failing := having(got, Fail)
-	for _, key := range failing {
-		root := rootOf(key)
-		switch hasFailingPart := slices.ContainsFunc(failing, func(other string) bool { return isPartOf(other, key) }); {
-		case hasFailingPart, want[key] == Fail:
-		case want[key] == "" && want[root] == "", f.Before.Tests[key] == Pass, f.OldWant.Tests[key] == "" && f.isOld(key):
+	for _, key := range failingLeaves(got) {
+		switch {
+		case want[key] == Fail:
+		case f.isTrialsFault(key):
 			return nil, bareName(key) + " fails"
 		default:
 			recordings = append(recordings, bareName(key))
 		}
 	}
 	for _, key := range having(want, Pass) {
-		switch root := rootOf(key); {
-		case got[key] == Pass, got[key] == Fail, key != root && want[root] != "":
+		ran, isPart := got[key] == Pass || got[key] == Fail, key != rootOf(key) && want[rootOf(key)] != ""
+		switch {
+		case ran, isPart:
 		case !f.isOld(key):
 			recordings = append(recordings, bareName(key))
+		// An old test that the recording's kept from running must pass in another run.
+		case f.OldGot.Tests[key] == Fail:
+			return nil, bareName(key) + " fails"
 		case f.OldGot.Tests[key] != Pass && f.Own.Tests[key] != Pass:
 			return nil, bareName(key) + " did not run"
 		}
 	}
 	slices.Sort(recordings)
 	return slices.Compact(recordings), ""
+}
+
+// isTrialsFault reports whether a failing test is none that the recording added or
+// changed: it is the trial's own, it passed on the starting files, or it is an old one
+// that the run with the old tests could not try.
+func (f *Failed) isTrialsFault(key string) bool {
+	own := f.Want.Tests[key] == "" && f.Want.Tests[rootOf(key)] == ""
+	return own || f.Before.Tests[key] == Pass || f.OldWant.Tests[key] == "" && f.isOld(key)
+}
+
+// failingLeaves returns the failing tests, less those that fail through a subtest.
+func failingLeaves(tests map[string]Status) []string {
+	failing, parents := having(tests, Fail), map[string]bool{}
+	for _, key := range failing {
+		for parent, ok := parentOf(key); ok; parent, ok = parentOf(parent) {
+			parents[parent] = true
+		}
+	}
+	return slices.DeleteFunc(failing, func(key string) bool { return parents[key] })
 }
 
 // isOld reports whether the recording left a test as it was. One that the old tests

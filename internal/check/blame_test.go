@@ -38,6 +38,7 @@ func TestBlame(t *testing.T) {
 		"a new signature, and other names":    {"!", "!", "!", "!", "+Old +Changed", "[Changed New] "},
 		"a new signature, and a broken build": {"!", "!", "!", "!", "!", "[] does not build"},
 		"a new signature, and an old test":    {"!", "-Old +Changed +New", "!", "!", "", "[] Old fails"},
+		"a new signature, and a gutted test":  {"!", "!", "!", "-Old +Changed", "+Old +Changed", "[] Old fails"},
 		"a new signature, and a deleted test": {"!", "!", "!", "!", "+Changed", "[] Old did not run"},
 	} {
 		failed := Failed{

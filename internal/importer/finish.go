@@ -99,6 +99,7 @@ func (j *job) try(ctx context.Context, d *draft, space *workspace.Workspace, sui
 
 func (j *job) save(d *draft, outcome checks.Outcome) error {
 	d.Name, d.GradedBy, d.fixture.Checks = filepath.Base(d.Dir), "likeness", outcome.Checks
+	d.fixture.Source.Revision = 1
 	for i := range d.fixture.Checks {
 		d.fixture.Checks[i].Mined = new(len(j.Checks) == 0)
 	}

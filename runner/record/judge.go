@@ -37,6 +37,10 @@ type Rubric struct {
 	// Proofs has one for each stretch of turns that a trial works through on its own
 	// files and that has requirements. Only those that held grade.
 	Proofs []fixtures.Proof `json:"proofs,omitempty"`
+	// WrittenBy names the model that wrote the requirements, if one did.
+	WrittenBy string `json:"written_by,omitempty"`
+	// Unproved lists the turns in which the recording changes files, and that no requirement grades.
+	Unproved []int `json:"unproved_turns,omitempty"`
 	// Mined says of each check whether import found it. The judge can excuse the
 	// recording's tests only in those.
 	Mined []bool `json:"mined,omitempty"`
@@ -50,7 +54,19 @@ func (r *Rubric) Held() []fixtures.Proof {
 // ProvedBy returns the requirements of a proof's turns, less those that it dropped.
 func (r *Rubric) ProvedBy(p fixtures.Proof) []fixtures.Requirement {
 	return slices.DeleteFunc(slices.Clone(r.Requirements), func(each fixtures.Requirement) bool {
-		return each.Turn < p.FirstTurn || each.Turn > p.LastTurn || slices.ContainsFunc(p.Dropped, func(d fixtures.Dropped) bool { return d.ID == each.ID })
+		return each.Turn != 0 && (each.Turn < p.FirstTurn || each.Turn > p.LastTurn) || slices.ContainsFunc(p.Dropped, func(d fixtures.Dropped) bool { return d.ID == each.ID })
+	})
+}
+
+// Dropped returns the requirements that grade no turn, since the recording misses them.
+func (r *Rubric) Dropped() []fixtures.Requirement {
+	dropped := slices.Clone(r.Requirements)
+	return slices.DeleteFunc(dropped, func(each fixtures.Requirement) bool {
+		missed := func(p fixtures.Proof) bool {
+			return slices.ContainsFunc(p.Dropped, func(d fixtures.Dropped) bool { return d.ID == each.ID })
+		}
+		grades := func(p fixtures.Proof) bool { return slices.Contains(r.ProvedBy(p), each) }
+		return !slices.ContainsFunc(r.Held(), missed) || slices.ContainsFunc(r.Held(), grades)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"io"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,8 @@ import (
 // A Document remembers where each value of a decoded file stood.
 type Document struct {
 	name string
-	root *yaml.Node
+	// root is the value in the whole document.
+	whole, root *yaml.Node
 }
 
 // Decode fills the struct that into points to; keys that the file lacks keep
@@ -54,21 +56,21 @@ func parse(name string, data []byte) (*Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	var root *yaml.Node
+	var whole *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var node yaml.Node
 		switch err := decoder.Decode(&node); {
-		case errors.Is(err, io.EOF) && root == nil:
+		case errors.Is(err, io.EOF) && whole == nil:
 			return nil, fmt.Errorf("%s:1: the file is empty", name)
 		case errors.Is(err, io.EOF):
-			return &Document{name: name, root: root}, nil
+			return &Document{name: name, whole: whole, root: whole.Content[0]}, nil
 		case err != nil:
 			return nil, cmp.Or(pasteError(name, text), libraryError(name, err))
 		case isNull(node.Content[0]):
-		case root != nil:
+		case whole != nil:
 			return nil, fmt.Errorf("%s:%d: a second YAML document starts here; give it a file of its own", name, node.Line)
 		default:
-			root = node.Content[0]
+			whole = &node
 		}
 	}
 }
@@ -121,6 +123,21 @@ func (d *Document) Position(at At) string {
 func (d *Document) Has(at At) bool {
 	node, found := d.find(at...)
 	return found && !isNull(node)
+}
+
+// Comment returns the comment at the end of a value's line, or "".
+func (d *Document) Comment(at At) string {
+	if node, found := d.find(at...); found {
+		return node.LineComment
+	}
+	return ""
+}
+
+// HasComments reports whether the file has any.
+func (d *Document) HasComments() bool { return hasComments(d.whole) }
+
+func hasComments(node *yaml.Node) bool {
+	return node.HeadComment+node.LineComment+node.FootComment != "" || slices.ContainsFunc(node.Content, hasComments)
 }
 
 // Errorf returns an error that begins with the position of a value.

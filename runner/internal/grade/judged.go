@@ -3,6 +3,7 @@ package grade
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"replaybench/fixtures"
 	"replaybench/internal/check"
@@ -109,6 +110,7 @@ func (j *Judging) apply(t *record.Trial) {
 	for _, proof := range j.Rubric.Held() {
 		switch found := j.Judgements[proof.LastTurn]; {
 		case t.Outcome == record.Fail:
+			skipStretch(t, proof)
 		case found == nil:
 			open = cmp.Or(open, "the judge has not graded it yet")
 		case found.Open():
@@ -147,7 +149,7 @@ func gradeStretch(t *record.Trial, proof fixtures.Proof, found *Judgement) (reas
 		}
 	}
 	for _, missed := range record.Having(found.Requirements, record.Unmet) {
-		fail(missed.Turn, "not met: "+missed.Text)
+		fail(cmp.Or(missed.Turn, proof.LastTurn), "not met: "+missed.Text)
 	}
 	if found.OtherFault != "" {
 		fail(proof.LastTurn, "the judge found a fault: "+found.OtherFault)
@@ -164,6 +166,19 @@ func gradeStretch(t *record.Trial, proof fixtures.Proof, found *Judgement) (reas
 		}
 	}
 	return reason
+}
+
+// skipStretch marks the turns of a stretch as unjudged, if the trial failed for good in another.
+func skipStretch(t *record.Trial, proof fixtures.Proof) {
+	inside := func(turn record.Turn) bool { return proof.FirstTurn <= turn.Number && turn.Number <= proof.LastTurn }
+	if slices.ContainsFunc(t.Turns, func(turn record.Turn) bool { return inside(turn) && turn.Outcome == record.Fail }) {
+		return
+	}
+	for i, turn := range t.Turns {
+		if inside(turn) {
+			t.Turns[i].Outcome, t.Turns[i].Reason = record.Error, "not judged, since another turn has failed the trial"
+		}
+	}
 }
 
 // leaveOpen keeps a replay unscored until it is judged, unless it has failed for good.

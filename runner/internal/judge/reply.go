@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,9 @@ func decode(reply string, into any) error {
 	return errors.New("it does not end with a valid JSON object")
 }
 
+// noFault matches what a model writes when it is asked for an empty text.
+var noFault = regexp.MustCompile(`(?i)^[[:punct:] ]*(none|nothing|no|n/a|null|empty( if none)?|no (other |further )?(fault|issue|problem)s?)?( (was |were )?(found|identified|observed))?[[:punct:] ]*$`)
+
 // readJudgement reads a judge's reply on these requirements.
 func readJudgement(reply string, requirements []fixtures.Requirement) (*grade.Judgement, error) {
 	var said struct {
@@ -42,14 +46,17 @@ func readJudgement(reply string, requirements []fixtures.Requirement) (*grade.Ju
 			Verdict, Evidence string
 		}
 		OtherFault string   `json:"other_fault"`
+		Misnamed   any      `json:"other_faults"`
 		Unasked    []string `json:"unasked_tests"`
 	}
 	if err := decode(reply, &said); err != nil {
 		return nil, err
 	}
+	if said.Misnamed != nil {
+		return nil, errors.New(`its JSON has "other_faults" for "other_fault"`)
+	}
 	found := &grade.Judgement{Unasked: said.Unasked, OtherFault: words.Line(said.OtherFault, longestText)}
-	// Asked for an empty text, a model may write a word that means none.
-	if slices.Contains([]string{"none", "no", "n/a", "null", "empty", "-"}, strings.Trim(strings.ToLower(found.OtherFault), ".()")) {
+	if noFault.MatchString(found.OtherFault) {
 		found.OtherFault = ""
 	}
 	for _, each := range requirements {

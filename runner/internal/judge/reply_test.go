@@ -15,7 +15,7 @@ func TestAReplysLastObjectIsRead(t *testing.T) {
 		"So:\n```json\n" + unmet + "\n```\r\n": record.Unmet,
 		"It says " + met + ", but\n" + unmet:   record.Unmet,
 		strings.Repeat("{", 300_000) + unmet:   record.Unmet,
-		`{"requirements": [{"id": "1", "verdict": " Met"}, {"id": 9, "verdict": "unmet"}], "other_fault": "None.", "unasked_tests": null}`: record.Met,
+		`{"requirements": [{"id": "1", "verdict": " Met"}, {"id": 9, "verdict": "unmet"}], "other_fault": "None found.", "unasked_tests": null}`: record.Met,
 
 		"":                            "",
 		met + " is what it claims.":   "",

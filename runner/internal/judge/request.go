@@ -60,7 +60,8 @@ func newRequest(q question, changes []patch.Change) (*request, map[string]string
 	for i, prompt := range q.Prompts {
 		r.Turns = append(r.Turns, turn{fmt.Sprint("turn ", q.First+i), prompt})
 	}
-	if r.Code = text.Hash(fmt.Sprintf("%+v", withoutPositions(*r))); len(r.Diff) <= longestDiff {
+	r.Code = text.Hash(fmt.Sprintf("%+v", withoutPositions(*r)))
+	if len(r.Diff) <= longestDiff {
 		return r, nil
 	}
 	r.DiffFile = "change-" + r.Code + ".diff"

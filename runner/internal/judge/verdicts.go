@@ -84,7 +84,7 @@ func (j *Judge) Prove(ctx context.Context, task trial.Task, recorded fixtures.Tr
 			if each.Verdict == record.Met {
 				q.requirements = append(q.requirements, each.Requirement)
 			} else {
-				proof.Dropped = append(proof.Dropped, fixtures.Dropped{ID: each.ID, Text: each.Text, Evidence: each.Evidence})
+				proof.Dropped = append(proof.Dropped, fixtures.Dropped{ID: each.ID, Text: each.Text, Evidence: each.Evidence, Undecided: each.Verdict == record.Unknown})
 			}
 		}
 		if len(q.requirements) == 0 {

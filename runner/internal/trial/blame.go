@@ -8,6 +8,7 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/check"
 	"replaybench/internal/git/patch"
+	"replaybench/internal/redact"
 	"replaybench/internal/workspace"
 	"replaybench/runner/internal/grade"
 )
@@ -23,6 +24,8 @@ type Failure struct {
 	// Diff holds the trial's files, and Overlay what was laid over them.
 	Diff    []byte
 	Overlay map[string]string
+	// Masked says that Diff is a run's stored copy.
+	Masked bool
 }
 
 // Blame tells a failure that lies only in what the recording added to the tests from
@@ -35,9 +38,19 @@ func (c *Case) Blame(ctx context.Context, w *workspace.Workspace, f Failure) (re
 	}
 	_, recorded, err := w.Between(c.recipe(nil), start, end.Diff)
 	restored := check.Restores(each.Run, each.Restore)
-	if recorded = slices.DeleteFunc(recorded, func(c patch.Change) bool { return !restored(c.Path) }); err != nil || len(recorded) == 0 {
+	recorded = slices.DeleteFunc(recorded, func(c patch.Change) bool { return !restored(c.Path) })
+	if err != nil || len(recorded) == 0 {
 		return nil, f.Reason, err
 	}
+	// A stored trial may be judged on a machine where not even the recording passes.
+	if _, err := c.prepare(ctx, w); err != nil {
+		return nil, "", err
+	}
+	_, changes, err := w.Between(c.recipe(nil), nil, f.Diff)
+	if err != nil {
+		return nil, "", err
+	}
+	f.Diff = patch.Format(changes)
 	failed, err := c.gather(ctx, w, each, f)
 	if err != nil {
 		return nil, "", fmt.Errorf("check %q: %w", each.Run, err)
@@ -45,7 +58,10 @@ func (c *Case) Blame(ctx context.Context, w *workspace.Workspace, f Failure) (re
 	failed.Unchanged = func(name string) bool {
 		return !slices.ContainsFunc(recorded, func(c patch.Change) bool { return sourceIn(c.Old, name) != sourceIn(c.New, name) })
 	}
-	if recordings, broke = failed.Blame(); len(recordings) > 0 || broke != "" {
+	recordings, broke = failed.Blame()
+	if broke != "" && f.Masked && redact.Masked(string(f.Diff)) {
+		return nil, "", fmt.Errorf("check %q fails on the stored files (%s), which may be because a secret in them is masked; replay the case to grade it", each.Run, broke)
+	} else if len(recordings) > 0 || broke != "" {
 		return recordings, broke, nil
 	}
 	for _, change := range recorded {
@@ -64,19 +80,15 @@ func sourceIn(file *patch.File, test string) string {
 // gather makes the runs of a check that blaming needs.
 func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures.Check, f Failure) (*check.Failed, error) {
 	start, end := c.after(f.First-1).Diff, c.after(f.Last).Diff
-	_, changes, err := w.Between(c.recipe(nil), nil, f.Diff)
-	if err != nil {
-		return nil, err
-	}
-	files := patch.Format(changes)
 	failed := &check.Failed{Ignore: each.IgnoreTests}
 
 	c.mu.Lock()
 	p := c.soundProver(w)
-	if failed.OldWant = p.Run(ctx, each, end, start); f.Ran == nil {
+	failed.OldWant = p.Run(ctx, each, end, start)
+	if f.Ran == nil {
 		failed.Before, failed.Want = p.Run(ctx, each, start, end), p.Run(ctx, each, end, end)
 	}
-	err = p.Err
+	err := p.Err
 	c.mu.Unlock()
 
 	run := func(tests []byte) (result check.Result) {
@@ -86,7 +98,7 @@ func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures
 		}
 		if err == nil {
 			defer checkout.Release()
-			result, err = checkout.Check(ctx, each, workspace.Subject{Files: files, Tests: tests})
+			result, err = checkout.Check(ctx, each, workspace.Subject{Files: f.Diff, Tests: tests})
 		}
 		return result
 	}
@@ -95,8 +107,9 @@ func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures
 	} else {
 		failed.Before, failed.Want, failed.Got = f.Ran.Before, f.Ran.Want, f.Ran.Got
 	}
-	if failed.OldGot = run(start); failed.NeedsOwn() {
-		failed.Own = run(files)
+	failed.OldGot = run(start)
+	if failed.NeedsOwn() {
+		failed.Own = run(f.Diff)
 	}
 	if err != nil {
 		return nil, err

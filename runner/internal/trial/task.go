@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -23,6 +24,11 @@ func (c *Case) Stretches() (stretches []Stretch) {
 
 // Whole returns all the turns that the fixture has to replay, whichever the suite starts at.
 func (c *Case) Whole() Stretch { return Stretch{c.fixture.ReplayFrom, len(c.turns)} }
+
+// Changes reports whether the recording may have changed a file in a stretch.
+func (c *Case) Changes(s Stretch) bool {
+	return !c.after(s.Last).Known() || !bytes.Equal(c.after(s.First-1).Diff, c.after(s.Last).Diff)
+}
 
 // A Task is all that a model is given for a stretch: what it is sent, and its files.
 type Task struct {
