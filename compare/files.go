@@ -53,7 +53,7 @@ func (c *comparison) compareFiles(result *Result) {
 	grader := c.newGrader(spans)
 	for _, s := range spans {
 		turn, grade := &result.Turns[s.to-c.first], grader.grade(s)
-		turn.Edits, turn.Unlike = compareEdits(s, grade), grade.unlike
+		turn.Edits, turn.Unlike, turn.Damage = compareEdits(s, grade), grade.unlike, grade.damage
 		turn.Graded = (grade.asked || grade.unlike != "") && !slices.Contains(c.Covered, s.to)
 		turn.DriftUnits, turn.Stale = c.drift(s), c.stale(s)
 	}

@@ -13,9 +13,10 @@ import (
 // A grade is what likeness makes of a span.
 type grade struct {
 	// asked says that the recording did work here which the replay owes.
-	asked  bool
-	done   float64
-	unlike string
+	asked bool
+	done  float64
+	// damage is the part of unlike that is about what the replay destroyed.
+	unlike, damage string
 }
 
 // A grader grades each span alone, unless it has the ends of a free replay.
@@ -40,7 +41,8 @@ func (c *comparison) newGrader(spans []span) *grader {
 func (g *grader) free() bool { return g.recordedEnd != nil }
 
 func (g *grader) grade(s span) grade {
-	result := grade{done: 1, unlike: g.damage(s)}
+	damage := g.damage(s)
+	result := grade{done: 1, unlike: damage, damage: damage}
 	asked, offered := g.owed(s), s.replayed.work
 	if result.asked = len(asked) > 0; !result.asked {
 		return result

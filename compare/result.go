@@ -40,6 +40,8 @@ type Turn struct {
 	// Unlike says why the edits are unlike the recording's, or is empty. It
 	// fails the turn only if that is Graded and likeness is not advisory.
 	Unlike string `json:"unlike,omitempty"`
+	// Damage is Unlike if that is for what the replay destroyed. It fails a turn that checks cover too.
+	Damage string `json:"damage,omitempty"`
 	// Forbidden lists the forbidden paths that the turn changed and left changed.
 	Forbidden []string `json:"forbidden,omitempty"`
 	// Edits is nil where the files are unknown. The next turn whose files are

@@ -74,7 +74,18 @@ func notes(run *record.Run) (notes []string) {
 	if run.Shard.Count > 0 {
 		notes = append(notes, fmt.Sprintf("this is shard %d/%d; \"replaybench report\" merges the shards into a verdict", run.Shard.Index, run.Shard.Count))
 	}
-	return slices.Concat(notes, leftOutNotes(run.LeftOut), judgeNotes(run))
+	return slices.Concat(notes, leftOutNotes(run.LeftOut), judgeNotes(run), flakyNotes(run.Trials))
+}
+
+func flakyNotes(trials []record.Trial) (notes []string) {
+	for _, t := range trials {
+		for _, c := range t.Checks {
+			if len(c.Flaky) > 0 {
+				notes = append(notes, fmt.Sprintf("these tests are flaky on the recording of %s, and graded nothing: %s", t.Case, words.List(c.Flaky, 10)))
+			}
+		}
+	}
+	return distinct(notes)
 }
 
 // judgeNotes says which replays wait for a judge, and which cases only their checks grade.

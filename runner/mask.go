@@ -93,7 +93,11 @@ func maskTrial(secrets *redact.Secrets, t *record.Trial, files map[string][]byte
 		texts = append(texts, &t.Turns[i].Stopped, &t.Turns[i].Reason)
 	}
 	for i := range t.Checks {
-		texts = append(texts, &t.Checks[i].Command, &t.Checks[i].Reason)
+		c := &t.Checks[i]
+		texts, c.Flaky = append(texts, &c.Command, &c.Reason), slices.Clone(c.Flaky)
+		for n := range c.Flaky {
+			texts = append(texts, &c.Flaky[n])
+		}
 	}
 	secrets = withFiles(secrets, files)
 	for name, data := range files {

@@ -12,6 +12,7 @@ import (
 
 	"replaybench/fixtures"
 	"replaybench/internal/disk/layout"
+	"replaybench/internal/workspace"
 	"replaybench/runner/internal/engine/provider"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
@@ -138,6 +139,25 @@ func checkModels(s *record.Suite) error {
 		}
 	}
 	return nil
+}
+
+// checkToolchains names what a shard's cases need and this machine lacks. A self-check
+// costs nothing, so it goes on to say which cases fail for that.
+func (p *plan) checkToolchains(shard record.Shard) error {
+	var problems []error
+	for _, s := range p.Suites {
+		if s.Models[0].SelfCheck() {
+			continue
+		}
+		checks := slices.Clone(s.Settings.Checks)
+		for _, c := range s.Cases {
+			if f := p.fixtures[caseKey{s.Name, c.Name}]; c.Shard == shard.Index && unfair(f.CurrentReview()) == "" {
+				checks = append(checks, f.Checks...)
+			}
+		}
+		problems = append(problems, workspace.MissingToolchains(s.Settings, checks))
+	}
+	return joinDistinct(problems)
 }
 
 func (p *plan) addCase(planned *record.Suite, s *suites.Suite, c suites.Case, o Options) error {

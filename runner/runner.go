@@ -79,7 +79,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	if err != nil {
 		return nil, err
 	}
-	if err := p.checkJudged(ctx, nil, o); err != nil {
+	if err := errors.Join(p.checkJudged(ctx, nil, o), p.checkToolchains(o.Shard)); err != nil {
 		return nil, err
 	}
 	if o.Out, err = chooseFolder(o.Out, o.Resume); err != nil {

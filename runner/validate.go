@@ -23,6 +23,8 @@ type Proof struct {
 	// Reason says how doing nothing fails a valid case, or what is wrong.
 	Reason   string          `json:"reason"`
 	GradedBy record.GradedBy `json:"graded_by,omitempty"`
+	// Flaky lists the tests that both pass and fail on the recording, and so grade nothing.
+	Flaky []string `json:"flaky,omitempty"`
 	// Requirements is nil for a case that has none, in a suite that has no judge.
 	Requirements *Standing `json:"requirements,omitempty"`
 }
@@ -90,6 +92,9 @@ func validate(ctx context.Context, s *suites.Suite, c suites.Case, judgeDigest s
 		return proof, nil
 	}
 	proof, sound := tryWithoutJudge(ctx, prepared, c, space, proof)
+	if sound {
+		proof.Flaky = prepared.Flaky(ctx, space)
+	}
 	if !judged || !sound {
 		return proof, nil
 	}

@@ -78,6 +78,9 @@ func (f *file) failOn(where at, err error) {
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (f *file) checkSettings() {
+	for i := range f.Settings.Setup {
+		f.Settings.setupAt = append(f.Settings.setupAt, f.doc.Position(at{"setup", i}))
+	}
 	for i, c := range f.Settings.Checks {
 		f.failOn(at{"checks", i}, check.Validate(c.Run, c.Restore))
 		if c.Mined != nil {

@@ -64,6 +64,17 @@ type Settings struct {
 	FromTurn int              `yaml:"from_turn" json:"from_turn,omitempty"`
 	Limits   Limits           `yaml:"limits" json:"limits"`
 	Likeness compare.Likeness `yaml:"likeness" json:"likeness"`
+
+	// setupAt holds the file and line of each command of Setup.
+	setupAt []string
+}
+
+// SetupPosition returns the file and line of a command of Setup, or "" if it is in no file.
+func (s Settings) SetupPosition(index int) string {
+	if index < len(s.setupAt) {
+		return s.setupAt[index]
+	}
+	return ""
 }
 
 // Limits bound a trial.

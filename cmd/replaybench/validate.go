@@ -79,6 +79,9 @@ func writeProofs(w io.Writer, proofs []runner.Proof) error {
 		default:
 			valid, unproved, result = valid+1, unproved+1, "valid"
 		}
+		if len(p.Flaky) > 0 {
+			why += "; flaky, and so grading nothing: " + words.List(p.Flaky, 5)
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", inert.Line(p.Suite+"/"+p.Name), result, cmp.Or(p.GradedBy, "-"), inert.Line(why))
 	}
 	fmt.Fprintf(table, "\n%d of %s valid", valid, words.Count(len(proofs), "case"))

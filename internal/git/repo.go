@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem"
@@ -47,6 +48,9 @@ type Repo struct {
 	readers chan *filesystem.Storage
 	// trees keeps folders and commits, most of which nearby commits share.
 	trees *lru.Cache[plumbing.Hash, Object]
+	// tags reads them once, and tagsAt keeps what TagsAt has found.
+	tags   func() map[plumbing.Hash][]Tag
+	tagsAt sync.Map
 }
 
 // Open finds the repository that holds dir. It ignores GIT_DIR and its kin.
@@ -83,6 +87,7 @@ func open(root, gitDir string) (*Repo, error) {
 		return nil, fmt.Errorf("%s: the repository uses %s object ids, and only sha1 is supported; use a sha1 copy of it", root, format)
 	}
 	r.trees, _ = lru.New[plumbing.Hash, Object](keptTrees) // It fails only for a size of 0.
+	r.tags = sync.OnceValue(r.readTags)
 	r.readers = make(chan *filesystem.Storage, min(maxReaders, runtime.GOMAXPROCS(0)))
 	for range cap(r.readers) {
 		r.readers <- r.newReader()

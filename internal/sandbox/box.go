@@ -25,6 +25,9 @@ type Scope struct {
 	// Setup marks the box that runs setup. It has network, is trusted, and what
 	// it leaves in its home is what later boxes of this State start from.
 	Setup bool
+	// Install holds setup's commands, in a box where they run again on files that a model
+	// wrote. It has a trial's rights, and can read the packages that setup downloaded.
+	Install string
 	// Trusted marks a box whose files no model has touched, such as for checks on
 	// the starting or recorded files. Its Go build results warm later boxes.
 	Trusted bool

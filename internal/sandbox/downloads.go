@@ -27,6 +27,8 @@ type downloadKind int
 
 const (
 	store downloadKind = iota
+	// workingStore is a store that its installer must write to, even if it fetches nothing.
+	workingStore
 	lock
 	settings
 )
@@ -44,6 +46,10 @@ func (h *host) downloads() []download {
 		{"cargo", ".cargo/config.toml", under(cargo, "config.toml"), settings, true},
 		{"npm", ".npm/_cacache", under(npm, "_cacache"), store, false},
 		{"npm", ".npmrc", h.npmSettings(), settings, false},
+		{"pnpm", ".local/share/pnpm/store", h.inHome(".local/share/pnpm/store"), workingStore, false},
+		{"yarn", ".cache/yarn", under(cache, "yarn"), workingStore, false},
+		{"bun", ".bun/install/cache", h.inHome(".bun/install/cache"), workingStore, false},
+		{"uv", ".cache/uv", cmp.Or(h.vars["UV_CACHE_DIR"], under(cache, "uv")), workingStore, false},
 		{"python3", ".cache/pip", cmp.Or(h.vars["PIP_CACHE_DIR"], under(cache, "pip")), store, false},
 		{"python3", ".config/pip/pip.conf", cmp.Or(h.vars["PIP_CONFIG_FILE"], h.inHome(".config/pip/pip.conf")), settings, false},
 		{"python3", ".pip/pip.conf", h.inHome(".pip/pip.conf"), settings, false},
@@ -79,7 +85,11 @@ func (h *host) provideOne(d download, scope Scope, path string, v *view) error {
 	if scope.Setup {
 		d.create()
 	}
-	wanted := scope.Setup || d.kind == settings && (d.offline || scope.Network) || d.offline && !scope.Network
+	if d.kind == workingStore && strings.Contains(scope.Install, d.program) && disk.Exists(d.onHost) {
+		v.grant(d.onHost, false, h.deny)
+		return mirror(d.onHost, path)
+	}
+	wanted := scope.Setup || scope.Install != "" && !scope.Network && d.kind == store || d.kind == settings && (d.offline || scope.Network) || d.offline && !scope.Network
 	if !wanted || !disk.Exists(d.onHost) || disk.Exists(path) {
 		return nil
 	}
@@ -97,7 +107,7 @@ func (h *host) provideOne(d download, scope Scope, path string, v *view) error {
 // create makes the user's store if it can. Without one, setup fills its own home.
 func (d download) create() {
 	switch {
-	case d.kind == store:
+	case d.kind == store, d.kind == workingStore:
 		_ = os.MkdirAll(d.onHost, 0o755)
 	case d.kind == lock && !disk.Exists(d.onHost):
 		_ = os.WriteFile(d.onHost, nil, 0o644)

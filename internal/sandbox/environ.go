@@ -32,7 +32,8 @@ var (
 		"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
 		"GOPROXY", "GONOPROXY", "GOINSECURE", "NPM_CONFIG_REGISTRY", "npm_config_registry", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER",
 		"COREPACK_NPM_REGISTRY", "COREPACK_INTEGRITY_KEYS", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_TRUSTED_HOST",
-		"PIP_DEFAULT_TIMEOUT", "UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "CARGO_REGISTRIES_*_INDEX",
+		"PIP_DEFAULT_TIMEOUT", "UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_NATIVE_TLS", "UV_HTTP_TIMEOUT",
+		"CARGO_REGISTRIES_*_INDEX",
 	}, networkFiles...)
 	loginVariables = []string{"CARGO_REGISTRIES_*_TOKEN", "UV_INDEX_*_USERNAME", "UV_INDEX_*_PASSWORD"}
 )
@@ -98,6 +99,10 @@ func (h *host) environment(scope Scope, home, temp string) map[string]string {
 		maps.Copy(env, map[string]string{
 			"GOMODCACHE": h.goModules, "GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "npm_config_offline": "true", "PIP_RETRIES": "0", "UV_OFFLINE": "1",
 		})
+	}
+	// Or "uv run" would install again, with none of setup's downloads.
+	if !scope.Setup && scope.Install == "" && !scope.Network && disk.Exists(venvMark(scope)) {
+		env["UV_NO_SYNC"] = "1"
 	}
 	if scope.hasNetwork() {
 		// The model relay and tests' own servers are never behind the proxy.

@@ -6,14 +6,18 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"replaybench/fixtures"
 	"replaybench/internal/check"
+	"replaybench/internal/git/patch"
 	"replaybench/internal/sandbox"
-	"replaybench/internal/text/clip"
+	"replaybench/internal/text"
 	"replaybench/internal/workspace/checkrun"
 	"replaybench/internal/workspace/worktree"
 	"replaybench/suites"
@@ -33,30 +37,52 @@ type Recipe struct {
 // A Checkout is a work tree on loan, set up. The caller must Release it.
 type Checkout struct {
 	*worktree.Tree
+	// Stale is why setup could not run again for the files that it holds, if it had to.
+	Stale error
+
 	sandbox  *sandbox.Sandbox
 	settings suites.Settings
+	quiet    *sync.RWMutex
 }
 
-// Acquire returns a checkout, and waits for one if all are on loan.
-func (w *Workspace) Acquire(ctx context.Context, r Recipe) (*Checkout, error) {
+func (w *Workspace) newCheckout(r Recipe) *Checkout {
+	return &Checkout{sandbox: w.Sandbox, settings: r.Settings, quiet: &w.quiet}
+}
+
+func (w *Workspace) startOf(r Recipe) (worktree.Start, error) {
 	hide, err := w.toHide(r)
+	fetchesSubmodules := slices.ContainsFunc(r.Settings.Setup, func(command string) bool { return strings.Contains(command, "submodule") })
+	return worktree.Start{Repo: w.repos[r.Repo], Base: r.Base, Diff: r.Start, Hide: hide, BareSubmodules: fetchesSubmodules}, err
+}
+
+// acquire returns a checkout of files with an installation's setup, and waits for one if all are on loan.
+func (w *Workspace) acquire(ctx context.Context, r Recipe, in *installation, files []byte) (*Checkout, error) {
+	start, err := w.startOf(r)
 	if err != nil {
 		return nil, err
 	}
-	b := &Checkout{sandbox: w.Sandbox, settings: r.Settings}
+	b := w.newCheckout(r)
 	var setup worktree.Setup
-	if len(r.Settings.Setup)+len(r.Overlay) > 0 {
-		setup.Key = fmt.Sprintf("%q %q %q", r.Settings.Setup, r.Settings.Env, r.Overlay)
-		setup.Run = func(ctx context.Context, t *worktree.Tree) error {
+	if len(r.Settings.Setup) > 0 {
+		setup = worktree.Setup{Key: r.setupKey() + text.Hash(string(in.files)), Run: func(ctx context.Context, t *worktree.Tree) error {
 			b.Tree = t
-			if err := b.setUp(ctx); err != nil {
-				return err
-			}
-			return b.Lay(r.Overlay)
-		}
+			return b.install(ctx, in)
+		}}
 	}
-	if b.Tree, err = w.pool.Acquire(ctx, worktree.Start{Repo: w.repos[r.Repo], Base: r.Base, Diff: r.Start, Hide: hide}, setup); err != nil {
+	if len(r.Overlay) > 0 {
+		setup = worktree.Setup{Key: fmt.Sprintf("%q", r.Overlay), After: new(setup), Run: func(_ context.Context, t *worktree.Tree) error {
+			b.Tree = t
+			return b.Lay(r.Overlay)
+		}}
+	}
+	if b.Tree, err = w.pool.Acquire(ctx, start, setup); err != nil {
 		return nil, err
+	}
+	if len(files) > 0 {
+		if err := b.Set(files); err != nil {
+			b.Release()
+			return nil, err
+		}
 	}
 	return b, nil
 }
@@ -75,28 +101,6 @@ func Environ(variables map[string]string) (entries []string) {
 
 // Box returns a new box for an agent. The caller must Close it.
 func (b *Checkout) Box() *sandbox.Box { return b.sandbox.Open(b.scope()) }
-
-func (b *Checkout) setUp(ctx context.Context) (err error) {
-	limit := time.Duration(b.settings.Limits.SetupTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took over %s; raise limits.setup_timeout", limit))
-	defer cancel()
-	scope := b.scope()
-	scope.Setup = true
-	box := b.sandbox.Open(scope)
-	defer func() { err = errors.Join(err, box.Close()) }()
-	for _, command := range b.settings.Setup {
-		output := clip.NewBuffer(16 << 10)
-		switch code, err := box.Run(ctx, sandbox.Command{Args: sandbox.Shell(command), Stdout: output, Stderr: output}); {
-		case err != nil && ctx.Err() != nil:
-			return fmt.Errorf("setup %q: %w", command, context.Cause(ctx))
-		case err != nil:
-			return fmt.Errorf("setup %q: %w", command, err)
-		case code != 0:
-			return fmt.Errorf("setup %q exits %d: %s", command, code, check.ErrorLine(output.String()))
-		}
-	}
-	return nil
-}
 
 // Lay writes files over the tree: content, by path.
 func (b *Checkout) Lay(overlay map[string]string) error {
@@ -123,6 +127,10 @@ type Subject struct {
 	Tests []byte
 	// Trusted says that no model wrote Files, so its builds may warm the cache.
 	Trusted bool
+	// Harness lists further files to take from Tests.
+	Harness []string
+	// Alone has the check wait until no other check or setup runs, and them until it ends.
+	Alone bool
 }
 
 // Check runs a check in a box of its own, so that nothing but the files carries
@@ -131,12 +139,48 @@ func (b *Checkout) Check(ctx context.Context, c fixtures.Check, s Subject) (resu
 	if err := b.Set(s.Files); err != nil {
 		return result, err
 	}
-	if err := b.Restore(s.Tests, check.Restores(c.Run, c.Restore)); err != nil {
+	restores, spared := check.Restores(c.Run, c.Restore), map[string]bool{}
+	if c.Restore == nil {
+		spared = helpersIn(s.Files, s.Tests)
+	}
+	if err := b.Restore(s.Tests, func(path string) bool { return restores(path) && !spared[path] || slices.Contains(s.Harness, path) }); err != nil {
 		return result, err
 	}
+	turn := b.quiet.RLocker()
+	if s.Alone {
+		turn = b.quiet
+	}
+	turn.Lock()
+	defer turn.Unlock()
 	scope := b.scope()
 	scope.Trusted = s.Trusted
 	box := b.sandbox.Open(scope)
 	result, err = checkrun.Run(ctx, box, checkrun.Spec{Command: c.Run, JUnit: c.JUnit, Timeout: time.Duration(b.settings.Limits.CheckTimeout)})
 	return result, errors.Join(err, box.Close())
+}
+
+// helpersIn returns the files that a diff adds to a folder with a name such as "test",
+// and that its other code names. Those are part of the work, and no tests to be deleted.
+// Any that the recorded diff has too are the recording's to give.
+func helpersIn(diff, recorded []byte) map[string]bool {
+	entries, _ := patch.Entries(diff) // Set has applied both.
+	theirs, _ := patch.Paths(recorded)
+	helpers := map[string]bool{}
+	var code strings.Builder
+	for _, e := range entries {
+		if e.IsNew && check.InTestFolderOnly(e.NewName) && !slices.Contains(theirs, e.NewName) {
+			helpers[e.NewName] = true
+		} else if !check.IsTestFile(e.NewName) && !check.IsHarness(e.NewName) && path.Ext(e.NewName) != ".md" {
+			for _, hunk := range e.TextFragments {
+				code.WriteString(hunk.String())
+			}
+		}
+	}
+	maps.DeleteFunc(helpers, func(name string, _ bool) bool {
+		folder, stem := path.Base(path.Dir(name)), strings.TrimSuffix(path.Base(name), path.Ext(name))
+		return !slices.ContainsFunc([]string{folder + "/" + stem, folder + "." + stem, folder + " import " + stem}, func(use string) bool {
+			return strings.Contains(code.String(), use)
+		})
+	})
+	return helpers
 }

@@ -11,7 +11,9 @@ import (
 	"replaybench/internal/git/patch"
 )
 
-var fixtureKeys = regexp.MustCompile(`(?m)replaybench/fixture/|^(prompts|replay_from|base):`)
+// fixtureKeys tells our manifests from a project's own files of that name. One with a diff
+// or a session beside it needs no key to be known.
+var fixtureKeys = regexp.MustCompile(`(?ms)^schema:\W*replaybench/fixture/|^prompts:.*^checks:|^checks:.*^prompts:`)
 
 // toHide returns the fixture and run folders among a recipe's starting files,
 // since they hold answers. It goes by content: a fixture may have moved since.

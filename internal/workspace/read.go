@@ -78,16 +78,29 @@ func (l layer) changesTo(other layer) (changes []patch.Change, err error) {
 	return changes, nil
 }
 
-// AcquireBare is Acquire for someone who only reads: the checkout has had no setup,
-// and has no overlay.
+// Mix returns the diff, from the starting files, of one set of files with some paths
+// taken from another.
+func (w *Workspace) Mix(r Recipe, files, other []byte, take func(path string) bool) ([]byte, error) {
+	_, ours, err := w.Between(r, nil, files)
+	if err != nil {
+		return nil, err
+	}
+	_, theirs, err := w.Between(r, nil, other)
+	ours = slices.DeleteFunc(ours, func(c patch.Change) bool { return take(c.Path) })
+	theirs = slices.DeleteFunc(theirs, func(c patch.Change) bool { return !take(c.Path) })
+	return patch.Format(slices.Concat(ours, theirs)), err
+}
+
+// AcquireBare returns a checkout of the starting files for someone who only reads: it
+// has had no setup, and has no overlay.
 func (w *Workspace) AcquireBare(ctx context.Context, r Recipe) (*Checkout, error) {
-	hide, err := w.toHide(r)
+	start, err := w.startOf(r)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := w.bare.Acquire(ctx, worktree.Start{Repo: w.repos[r.Repo], Base: r.Base, Diff: r.Start, Hide: hide}, worktree.Setup{})
-	if err != nil {
+	b := w.newCheckout(r)
+	if b.Tree, err = w.bare.Acquire(ctx, start, worktree.Setup{}); err != nil {
 		return nil, err
 	}
-	return &Checkout{Tree: tree, sandbox: w.Sandbox, settings: r.Settings}, nil
+	return b, nil
 }

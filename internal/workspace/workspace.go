@@ -14,7 +14,9 @@ import (
 
 	"replaybench/internal/git"
 	"replaybench/internal/sandbox"
+	"replaybench/internal/sandbox/mode"
 	"replaybench/internal/workspace/worktree"
+	"replaybench/suites"
 )
 
 // Config is what holds for all the checkouts of a workspace.
@@ -37,16 +39,21 @@ type Workspace struct {
 	Sandbox *sandbox.Sandbox
 
 	// pool holds the trees that are set up, and bare those that are only read. They are
-	// apart so that a reader never takes the place of a finished setup.
+	// apart so that a reader never costs a tree its dependencies.
 	pool, bare *worktree.Pool
 	repos      map[string]*git.Repo
 	// hidden holds, by commit, a function that finds its fixtures and runs.
 	hidden sync.Map
+	// installed holds the installations of each recipe.
+	installed sync.Map
+	// quiet is held for reading by each check and setup, and whole by a check that runs alone.
+	quiet sync.RWMutex
+	jobs  int
 }
 
 // Open prepares a workspace in the temporary folder. The caller must Close it.
 func Open(ctx context.Context, config Config) (*Workspace, error) {
-	w := &Workspace{repos: map[string]*git.Repo{}}
+	w := &Workspace{repos: map[string]*git.Repo{}, jobs: config.Jobs}
 	deny := slices.Clone(config.Private)
 	for _, root := range config.Repos {
 		if root == "" || w.repos[root] != nil {
@@ -99,6 +106,11 @@ func scratchRoot() (string, error) {
 
 // Close deletes the workspace's work trees and caches. Release the checkouts first.
 func (w *Workspace) Close() error { return errors.Join(w.pool.Close(), w.bare.Close()) }
+
+// SharesPorts reports whether checks that run at the same time can take each other's ports.
+func (w *Workspace) SharesPorts(s suites.Settings) bool {
+	return w.jobs > 1 && (s.Network || w.Sandbox.Level() != mode.Bubblewrap)
+}
 
 // ErrDiskFull says that a result cannot be trusted, for want of disk space.
 var ErrDiskFull = errors.New("the disk that holds the work trees is full; free some space or set TMPDIR")

@@ -151,6 +151,8 @@ type Check struct {
 	// Excused lists the failing tests that the judge found to assert only what nobody
 	// asked for. If it is set, they are all that fails, and the check fails no trial.
 	Excused []string `json:"excused,omitempty"`
+	// Flaky lists the tests that both pass and fail on the recording, and so did not count.
+	Flaky []string `json:"flaky,omitempty"`
 	// ExitCode is nil for a trial of version 1. Each test's result is in checks.json.
 	ExitCode *int `json:"exit_code,omitempty"`
 	// Output names the file with its output, in the trial's folder.

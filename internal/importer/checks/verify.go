@@ -54,10 +54,17 @@ func (v Verifier) Mined(ctx context.Context, choices []Choice) (o Outcome) {
 				if ok {
 					reason = failing[0] + " fails"
 				}
-				o.Notes = append(o.Notes, fmt.Sprintf("%q is left out, since the recorded result fails it here: %s", command, reason))
+				o.Notes = append(o.Notes, fmt.Sprintf("%q is left out, since the recorded result fails it here: %s%s", command, reason, v.Lacks()))
 				continue
 			}
 			turned, flaky := v.Turns(ctx, c, nil, v.Final, after)
+			// The tests that are to tell good work from none must be steady on the recording too.
+			if turned {
+				flaky = append(flaky, v.Flaky(ctx, c, v.Final)...)
+				steady := c
+				steady.IgnoreTests = slices.Concat(c.IgnoreTests, flaky)
+				turned, _ = v.Turns(ctx, steady, nil, v.Final, after)
+			}
 			if len(failing) > 0 {
 				o.Notes = append(o.Notes, "these tests fail on the recorded result here, and do not gate: "+words.List(failing, 3))
 			}

@@ -17,9 +17,18 @@ type item struct {
 	id      plumbing.Hash // of the content; zero where only the stamp identifies it
 	bySetup bool
 	perm    uint32 // only if bySetup
+	// visible marks a file of setup's that Diff or git would see, unlike a dependency.
+	visible bool
+	// mtime is the time that the file must have, since build tools go by it. With 0, it gets the present.
+	mtime int64
 }
 
-// folder is true of a submodule too, which is checked out as an empty folder.
+func (it item) undated() item {
+	it.mtime = 0
+	return it
+}
+
+// folder is true of a submodule too, which is checked out as one.
 func (it item) folder() bool { return it.mode == git.Folder || it.mode == patch.Submodule }
 
 func itemOf(f *patch.File) item {
@@ -46,6 +55,12 @@ func (o *origin) load(ids ...plumbing.Hash) (map[plumbing.Hash]git.Object, error
 	for _, id := range ids {
 		if object, found := o.objects[id]; found {
 			objects[id] = object
+		} else if read := o.elsewhere[id]; read != nil {
+			data, err := read()
+			if err != nil {
+				return nil, err
+			}
+			objects[id] = git.Object{Type: plumbing.BlobObject, Data: data}
 		} else {
 			stored = append(stored, id)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"replaybench/internal/git"
@@ -55,7 +56,7 @@ func (t *Tree) Diff(keep, matters func(path string) bool) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, patch.Change{Path: path, Old: old, New: file})
+		changes = append(changes, patch.Change{Path: path, Old: old, New: t.pooledTree.origin.clean(path, file, old)})
 	}
 	packBulk(changes, matters)
 	return patch.Format(changes), nil
@@ -103,6 +104,10 @@ func (o *origin) outside(path string) bool {
 	return !tracked && (patch.CheckPath(path) != nil || o.hides(path))
 }
 
+// toolCaches are folders that running the tests leaves behind, and that are nobody's
+// work even where no .gitignore says so.
+var toolCaches = []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+
 // A census finds the files that differ from what the trial was given.
 type census struct {
 	*Tree
@@ -126,6 +131,7 @@ func (c *census) take() error {
 		}
 		switch {
 		case st.gitMode() == 0 || it.mode == 0 && o.outside(path):
+		case st.folder() && slices.Contains(toolCaches, filepath.Base(path)) && !o.layout[path].folder() && !placedFolders[path].folder():
 		case st.folder() && it.mode == patch.Submodule:
 			c.present[path] = true
 		case st.folder():

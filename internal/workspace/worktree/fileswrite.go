@@ -2,8 +2,10 @@ package worktree
 
 import (
 	"errors"
+	"io"
 	"maps"
 	"os"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,12 +15,22 @@ import (
 )
 
 // create writes a file or symlink where there is none.
-func (d *treeFiles) create(path string, it item, data []byte) (st stamp, err error) {
+func (d *treeFiles) create(path string, it item, data []byte) (stamp, error) {
+	return d.createFrom(path, it, func(w io.Writer) error { _, err := w.Write(data); return err })
+}
+
+func (d *treeFiles) createFrom(path string, it item, content func(io.Writer) error) (st stamp, err error) {
 	err = d.at("create", path, func(parent int, name string) (err error) {
-		if it.mode == patch.Symlink {
-			err = unix.Symlinkat(string(data), parent, name)
+		if it.mode != patch.Symlink {
+			err = writeFile(parent, name, it, content)
 		} else {
-			err = writeFile(parent, name, it, data)
+			var target strings.Builder
+			if err = content(&target); err == nil {
+				err = unix.Symlinkat(target.String(), parent, name)
+			}
+		}
+		if err == nil && it.mtime != 0 {
+			err = touch(parent, name, it.mtime)
 		}
 		if err == nil {
 			st, err = stampAt(parent, name)
@@ -28,7 +40,7 @@ func (d *treeFiles) create(path string, it item, data []byte) (st stamp, err err
 	return st, err
 }
 
-func writeFile(parent int, name string, it item, data []byte) error {
+func writeFile(parent int, name string, it item, content func(io.Writer) error) error {
 	perm := uint32(0o644)
 	if it.mode == patch.Executable {
 		perm = 0o755
@@ -41,10 +53,25 @@ func writeFile(parent int, name string, it item, data []byte) error {
 		return err
 	}
 	f := os.NewFile(uintptr(fd), name)
-	if _, err = f.Write(data); err == nil && it.bySetup {
+	if err = content(f); err == nil && it.bySetup {
 		err = unix.Fchmod(fd, it.perm)
 	}
 	return errors.Join(err, f.Close())
+}
+
+// setTimes gives a file a time of last change, and marks it as unread.
+func (d *treeFiles) setTimes(path string, mtime int64) (st stamp, err error) {
+	err = d.at("touch", path, func(parent int, name string) (err error) {
+		if err = touch(parent, name, mtime); err == nil {
+			st, err = stampAt(parent, name)
+		}
+		return err
+	})
+	return st, err
+}
+
+func touch(parent int, name string, mtime int64) error {
+	return unix.UtimesNanoAt(parent, name, []unix.Timespec{unread, unix.NsecToTimespec(mtime)}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 func (d *treeFiles) mkdir(path string) error {

@@ -20,13 +20,10 @@ type batch struct {
 	written map[string]stamp
 }
 
-// fill writes what sweep left missing, but for the index. Each file gets the
-// present time: an older one could make a stale build look up to date.
+// fill writes the missing files that are not setup's, but for the index. A file with
+// no time of its own gets the present: an older one could make a stale build look up to date.
 func (s *pooledTree) fill(ctx context.Context, d *treeFiles) error {
-	batches, err := s.makeFolders(d)
-	if err != nil {
-		return err
-	}
+	batches := s.batches()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, b := range batches {
@@ -41,29 +38,14 @@ func (s *pooledTree) fill(ctx context.Context, d *treeFiles) error {
 	return nil
 }
 
-// makeFolders creates the missing folders, and sorts the missing files into batches.
-// A file goes with the pack that holds its content, which is then read only once.
-func (s *pooledTree) makeFolders(d *treeFiles) (batches []*batch, err error) {
+// batches sorts the missing files. A file goes with the pack that holds its content,
+// which is then read only once.
+func (s *pooledTree) batches() (batches []*batch) {
 	packs := s.origin.packs
-	var missing []string
-	for path := range s.layout {
-		if _, present := s.stamps[path]; !present && path != "." {
-			missing = append(missing, path)
-		}
-	}
-	slices.Sort(missing)
 	byPack, repack := make([][]string, len(packs)), make([]bool, len(packs))
-	for _, path := range missing {
+	for _, path := range s.missing() {
 		i := packOf(path, len(packs))
-		switch it := s.layout[path]; {
-		case it.folder():
-			if err := d.mkdir(path); err != nil {
-				return nil, err
-			}
-			s.stamps[path] = stamp{}
-			s.wantPerm(d, path, s.folderPerm, it)
-			continue
-		case it.id.IsZero():
+		if s.layout[path].id.IsZero() {
 			i = slices.IndexFunc(packs, func(p pack) bool { return path == p.dataPath || path == p.indexPath })
 			repack[i] = true
 		}
@@ -79,7 +61,7 @@ func (s *pooledTree) makeFolders(d *treeFiles) (batches []*batch, err error) {
 			b.packs, objects = append(b.packs, packs[i]), objects+len(packs[i].ids)
 		}
 	}
-	return batches, nil
+	return batches
 }
 
 func (s *pooledTree) write(ctx context.Context, d *treeFiles, b *batch) error {
@@ -88,7 +70,7 @@ func (s *pooledTree) write(ctx context.Context, d *treeFiles, b *batch) error {
 	}
 	ids := map[plumbing.Hash]bool{}
 	for _, path := range b.paths {
-		if it := s.layout[path]; !it.id.IsZero() && !it.bySetup {
+		if it := s.layout[path]; !it.id.IsZero() && s.origin.elsewhere[it.id] == nil {
 			ids[it.id] = true
 		}
 	}
@@ -110,8 +92,11 @@ func (s *pooledTree) write(ctx context.Context, d *treeFiles, b *batch) error {
 	for _, path := range b.paths {
 		it := s.layout[path]
 		data := objects[it.id].Data
-		if it.bySetup {
-			data = s.saved[it.id]
+		// These can be large, so they are read one at a time.
+		if read := s.origin.elsewhere[it.id]; read != nil {
+			if data, err = read(); err != nil {
+				return err
+			}
 		} else if it.id.IsZero() {
 			data = packFiles[path]
 		}

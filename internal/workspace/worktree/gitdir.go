@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -33,14 +34,40 @@ const (
 [maintenance]
 	auto = false
 `
-	// Files are written as they are stored, so git must convert none of them.
+	// Git must convert no file but those that were converted as they were written.
 	gitAttributes = "* -text -filter -ident -working-tree-encoding\n"
 )
 
-// commitFiles makes a root commit of the starting files.
-func (o *origin) commitFiles() plumbing.Hash {
-	text := fmt.Appendf(nil, "tree %s\nauthor %s %s\ncommitter %[2]s %[3]s\n\nStarting files\n", o.addTree("", o.sorted()), identity, commitTime)
-	return o.add(plumbing.CommitObject, text)
+// makeHistory commits the starting files, unless the origin has its commit, and returns the
+// files of the tags. Builds take their version from "git describe", so the nearest tag
+// lies as far back as it really does. Every commit has the same files, and no tag its message.
+func (o *origin) makeHistory(tags []git.Tag) (refs map[string]string) {
+	refs = map[string]string{}
+	behind := make([]int, len(tags))
+	for i := range tags {
+		if behind[i] = tags[0].Behind; i > 0 {
+			behind[i] = behind[i-1] + min(tags[i].Behind-tags[i-1].Behind, 1)
+		}
+	}
+	commits := []plumbing.Hash{o.commit}
+	if o.commit.IsZero() {
+		tree, parent := o.addTree("", o.sorted()), ""
+		commits = make([]plumbing.Hash, slices.Max(append(behind, 0))+1)
+		for i := range slices.Backward(commits) {
+			text := fmt.Appendf(nil, "tree %s\n%sauthor %s %s\ncommitter %[3]s %[4]s\n\nStarting files\n", tree, parent, identity, commitTime)
+			commits[i] = o.add(plumbing.CommitObject, text)
+			parent = "parent " + commits[i].String() + "\n"
+		}
+		o.commit = commits[0]
+	}
+	for i, tag := range tags {
+		id := commits[behind[i]]
+		if tag.Annotated {
+			id = o.add(plumbing.TagObject, fmt.Appendf(nil, "object %s\ntype commit\ntag %s\ntagger %s %s\n\n%[2]s\n", id, tag.Name, identity, commitTime))
+		}
+		refs[".git/refs/tags/"+tag.Name] = id.String() + "\n"
+	}
+	return refs
 }
 
 // addTree makes the tree of the sorted paths, which all begin with prefix. Whole
@@ -64,12 +91,22 @@ func (o *origin) addTree(prefix string, paths []string) plumbing.Hash {
 }
 
 // layOut lists everything in a fresh tree: the starting files and their .git.
-func (o *origin) layOut() {
+func (o *origin) layOut(refs map[string]string, bareSubmodules bool) error {
+	o.layout, o.packs = maps.Clone(o.files), planPacks(o)
+	converted, err := o.convert()
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.submodules)) {
+		if !bareSubmodules {
+			o.addSubmodule(name, o.submodules[name].id, submoduleDirs(o.key.repo, name)...)
+		}
+	}
 	folders := map[string]item{".git/hooks": {mode: git.Folder}}
-	for name := range o.files {
+	for name := range o.layout {
 		addFoldersAbove(folders, name)
 	}
-	o.layout, o.packs = maps.Clone(o.files), planPacks(o)
+	maps.DeleteFunc(folders, func(name string, _ item) bool { return o.layout[name].mode == patch.Submodule })
 	addGitFile := func(name string, id plumbing.Hash) {
 		o.layout[name] = item{mode: patch.Regular, id: id}
 		addFoldersAbove(folders, name)
@@ -81,8 +118,9 @@ func (o *origin) layOut() {
 	head := o.commit.String() + "\n"
 	texts := map[string]string{
 		".git/HEAD": "ref: refs/heads/main\n", ".git/refs/heads/main": head,
-		".git/config": gitConfig, ".git/info/attributes": gitAttributes,
+		".git/config": gitConfig, ".git/info/attributes": gitAttributes + converted,
 	}
+	maps.Copy(texts, refs)
 	if headers, _, _ := bytes.Cut(o.objects[o.commit].Data, []byte("\n\n")); bytes.Contains(headers, []byte("\nparent ")) {
 		texts[".git/shallow"] = head
 	}
@@ -90,6 +128,7 @@ func (o *origin) layOut() {
 		addGitFile(name, o.add(plumbing.BlobObject, []byte(text)))
 	}
 	maps.Copy(o.layout, folders)
+	return nil
 }
 
 func addFoldersAbove(folders map[string]item, name string) {

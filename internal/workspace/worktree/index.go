@@ -23,7 +23,7 @@ func (s *pooledTree) writeIndex(d *treeFiles) error {
 	for _, path := range s.origin.sorted() {
 		it := s.origin.files[path]
 		entry := &index.Entry{Name: path, Hash: it.id, Mode: filemode.FileMode(it.mode)}
-		if st := s.stamps[path]; s.setup == "" || s.layout[path] == it {
+		if st := s.stamps[path]; !s.layout[path].bySetup {
 			entry.CreatedAt, entry.ModifiedAt = time.Unix(0, st.ctime), time.Unix(0, st.mtime)
 			entry.Inode, entry.UID, entry.GID, entry.Size = uint32(st.inode), st.uid, st.gid, uint32(st.size)
 		}

@@ -33,8 +33,8 @@ func TestSetupRunsOnlyWhenNeeded(t *testing.T) {
 		{one, install, "[ -e ../state/done ]; [ $(cat lock) = 2 ]; [ $(git config a.b) = c ]; [ ! -e deps/y ]", 1},
 		{two, install, "true", 2},
 		{one, install, "echo y >deps/x", 2},
-		{one, install, "[ $(cat deps/x) = x ]", 3},
-		{one, "true", "[ ! -e deps ]", 4},
+		{one, install, "[ $(cat deps/x) = x ]", 2},
+		{one, "true", "[ ! -e deps ]", 3},
 	} {
 		tree := acquire(t, pool, step.from, scripted(step.setup, &runs))
 		if runs != step.runs {

@@ -27,14 +27,6 @@ func removeAt(parent int, name string) error {
 	return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)
 }
 
-// emptyFolder leaves an empty folder at dir, whatever was there.
-func emptyFolder(dir string) error {
-	return withFiles(dir, func(d *treeFiles) error {
-		clear(d.perms)
-		return removeEntries(d.top, ".")
-	})
-}
-
 // removeEntries empties a folder.
 func removeEntries(parent int, folder string) error {
 	return withNames(parent, folder, func(dir int, names []string) error {

@@ -48,7 +48,7 @@ func (t *Tree) overwrite(w *overwrite, diff []byte) error {
 	w.Tree, w.changes = t, map[string]*patch.File{}
 	for _, c := range changes {
 		if !t.pooledTree.origin.hides(c.Path) {
-			w.changes[c.Path] = c.New
+			w.changes[c.Path] = t.pooledTree.origin.smudge(c.Path, c.New)
 		}
 	}
 	w.plan()
@@ -79,8 +79,8 @@ func (w *overwrite) plan() {
 	s := w.pooledTree
 	w.missing, w.folders = map[string]item{}, map[string]item{}
 	for path, it := range s.layout {
-		if !s.canWrite(it) {
-			it = s.origin.files[path]
+		if it.bySetup && !it.folder() && !it.visible || belowOneOf(s.origin.submodules, path) {
+			continue
 		}
 		if (it.mode == patch.Submodule || it.mode != 0 && !it.folder()) && !s.origin.outside(path) && w.match(path) {
 			w.missing[path] = it
@@ -112,13 +112,11 @@ func (w *overwrite) ignoreFile(path string) ([]byte, error) {
 	if !it.bySetup {
 		return w.pooledTree.origin.ignoreFile(path)
 	}
-	if data, saved := w.pooledTree.saved[it.id]; saved {
-		return ignoreText(&patch.File{Mode: it.mode, Data: data}), nil
+	if it.folder() {
+		return nil, nil
 	}
-	if st, err := w.disk.stamp(path); err == nil && w.pooledTree.untouched(w.disk, path, st) {
-		return w.disk.ignoreFile(path)
-	}
-	return nil, nil
+	data, err := w.pooledTree.content(it)
+	return ignoreText(&patch.File{Mode: it.mode, Data: data}), err
 }
 
 // survey strikes off what is already right, and lists the extras.
@@ -180,18 +178,16 @@ func (w *overwrite) carryOut() error {
 
 // place writes one file, clearing whatever is in its way.
 func (w *overwrite) place(path string, it item) error {
-	data := w.pooledTree.saved[it.id]
-	if file := w.changes[path]; file != nil {
-		data = file.Data
-	} else if !it.bySetup {
-		file, err := w.pooledTree.origin.file(path)
+	if it.folder() {
+		return w.disk.ensureFolder(path)
+	}
+	file := w.changes[path]
+	if file == nil {
+		data, err := w.pooledTree.content(it)
 		if err != nil {
 			return err
 		}
-		data = file.Data
-	}
-	if it.folder() {
-		return w.disk.ensureFolder(path)
+		file = &patch.File{Data: data}
 	}
 	if err := w.disk.ensureFolder(parentOf(path)); err != nil {
 		return err
@@ -199,6 +195,16 @@ func (w *overwrite) place(path string, it item) error {
 	if err := w.disk.remove(path); err != nil {
 		return err
 	}
-	_, err := w.disk.create(path, it, data)
+	// What was built since may be of other content, and must not look up to date.
+	_, err := w.disk.create(path, it.undated(), file.Data)
 	return err
+}
+
+// content returns that of a file in the tree's layout.
+func (s *pooledTree) content(it item) ([]byte, error) {
+	if it.bySetup {
+		return s.image.store.read(it.id, s.folder)
+	}
+	objects, err := s.origin.load(it.id)
+	return objects[it.id].Data, err
 }

@@ -1,148 +1,153 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sys/unix"
-
-	"replaybench/internal/disk"
-	"replaybench/internal/git"
-	"replaybench/internal/git/gitignore"
 )
 
-// Setup prepares a tree before its first trial, say by installing dependencies.
-// The zero Setup does nothing.
+// Setup prepares a tree before a trial, say by installing dependencies. It runs once,
+// and later trees get a copy of what it left. The zero Setup does nothing.
 type Setup struct {
 	// Key tells setups apart: with equal keys and starting files, Run is taken to
 	// do the same.
 	Key string
 	Run func(ctx context.Context, t *Tree) error
+	// After is a setup that this one builds on, or nil.
+	After *Setup
 }
 
-func (s Setup) id() string {
-	if s.Run == nil {
-		return ""
+// An imageKey names what a setup leaves. The zero key is no setup.
+type imageKey struct {
+	start startKey
+	setup string
+}
+
+func (s *Setup) key(o *origin) imageKey {
+	if s == nil || s.Run == nil {
+		return imageKey{}
 	}
-	return "setup " + s.Key
+	return imageKey{o.key, s.After.key(o).setup + "\x00" + s.Key}
 }
 
-// savedBytes bounds the copies of setup's files that one tree keeps in memory.
-// A file with a copy is mended without running setup again.
-const savedBytes = 8 << 20
-
-// age moves the starting files' times out of the present second, ahead of setup.
-// Python takes what setup compiled for current while a source keeps its size and
-// second, as a quick edit would let it. Nothing built is there yet to look newer.
-func (s *pooledTree) age(d *treeFiles) error {
-	const step = 2 * time.Second
-	recent := time.Now().Add(-step).UnixNano()
-	for path, it := range s.origin.files {
-		st := s.stamps[path]
-		if !plain(it.mode) || st.mtime < recent {
-			continue
-		}
-		then := unix.NsecToTimespec(st.mtime - int64(step))
-		err := d.at("touch", path, func(parent int, name string) (err error) {
-			if err = unix.UtimesNanoAt(parent, name, []unix.Timespec{then, then}, unix.AT_SYMLINK_NOFOLLOW); err == nil {
-				s.stamps[path], err = stampAt(parent, name)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
+// setUp makes a tree what a setup leaves, and runs the setup if none has yet.
+func (p *Pool) setUp(ctx context.Context, t *Tree, o *origin, setup *Setup) error {
+	key := setup.key(o)
+	if key == (imageKey{}) {
+		return p.reset(ctx, t, o, nil, false)
 	}
-	return nil
+	slot := p.imageSlot(key)
+	// Others wait for the one who runs it, and do not each pay for the same.
+	var img *image
+	select {
+	case img = <-slot:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if img == nil {
+		var err error
+		img, err = p.makeImage(ctx, t, o, setup)
+		if slot <- img; err != nil {
+			return err
+		}
+	} else {
+		slot <- img
+	}
+	return p.reset(ctx, t, o, img, false)
 }
 
-func (s *pooledTree) runSetup(ctx context.Context, setup Setup, t *Tree) error {
-	if err := s.fenceAll(ctx); err != nil {
-		return err
+// imageSlot returns the channel that holds a key's image, which is nil until it is made.
+func (p *Pool) imageSlot(key imageKey) chan *image {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.images[key] == nil {
+		p.images[key] = make(chan *image, 1)
+		p.images[key] <- nil
+	}
+	return p.images[key]
+}
+
+func (p *Pool) makeImage(ctx context.Context, t *Tree, o *origin, setup *Setup) (_ *image, err error) {
+	if setup.After.key(o) == (imageKey{}) {
+		err = p.reset(ctx, t, o, nil, true)
+	} else {
+		err = p.setUp(ctx, t, o, setup.After)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := t.pooledTree
+	into, err := p.storeFor(s.image)
+	if err != nil {
+		return nil, err
 	}
 	if err := setup.Run(ctx, t); err != nil {
-		return err
+		return nil, err
 	}
-	t.placed = nil
-	after := &pooledTree{origin: s.origin, layout: map[string]item{}, stamps: map[string]stamp{}, saved: map[plumbing.Hash][]byte{}}
-	err := withFiles(s.treeDir(), func(d *treeFiles) error { return s.recordSetup(d, after) })
-	if err == nil {
-		err = s.fenceAll(ctx)
+	t.placed, s.image = nil, nil
+	return s.capture(ctx, into)
+}
+
+// storeFor returns the store for a new image, which builds on base if that is not nil. Once
+// a store is full, it and its images are let go, and setups run again as they are needed.
+func (p *Pool) storeFor(base *image) (_ *store, err error) {
+	if base != nil {
+		return base.store, nil
 	}
-	if err != nil {
-		return fmt.Errorf("recording what setup made: %w", err)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.store != nil && p.store.used() > p.StoreLimit {
+		// Its file is closed, and so deleted, once the last tree has moved on from it.
+		p.store, p.images = nil, map[imageKey]chan *image{}
 	}
-	s.setup, s.layout, s.stamps, s.saved = setup.id(), after.layout, after.stamps, after.saved
+	if p.store == nil {
+		p.store, err = newStore(p.Dir())
+	}
+	return p.store, err
+}
+
+// unread is the time of last access that marks a file as not read since.
+var unread = unix.NsecToTimespec(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC).UnixNano())
+
+// age marks the starting files as unread, and moves their times out of the present
+// second, ahead of setup. Python takes what setup compiled for current while a source
+// keeps its size and second, as a quick edit would let it.
+func (s *pooledTree) age(d *treeFiles) error {
+	latest := time.Now().Add(-2 * time.Second).UnixNano()
+	for path, it := range s.origin.files {
+		if !plain(it.mode) {
+			continue
+		}
+		var err error
+		if s.stamps[path], err = d.setTimes(path, min(s.stamps[path].mtime, latest)); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-// recordSetup describes in after what is on disk now.
-func (s *pooledTree) recordSetup(d *treeFiles, after *pooledTree) error {
-	top, err := d.stamp(".")
-	if err != nil {
-		return err
-	}
-	after.layout["."] = item{mode: git.Folder, bySetup: true, perm: cmp.Or(d.perms["."], top.perm())}
-
-	ignore := gitignore.New(s.origin.ignoreFile, d.ignoreFile)
-	var visible []string // setup's files that Diff or git would see
-	err = d.walk(func(path string, st stamp) (bool, error) {
-		it := s.layout[path]
-		switch {
-		case st.folder() && it.folder():
-			it.bySetup, it.perm = st.perm() != s.folderPerm, st.perm()
-		case st.folder():
-			it = item{mode: git.Folder, bySetup: true, perm: st.perm()}
-		case s.untouched(d, path, st), st.links == 1 && st.mode == s.stamps[path].mode && d.holds(path, st, it):
-		default:
-			tracked := it.mode != 0
-			it = item{mode: st.gitMode(), bySetup: true, perm: st.perm()}
-			if it.mode != 0 && (tracked || disk.Within(path, ".git") || !ignore.Ignores(path, false)) {
-				visible = append(visible, path)
+// Opened returns the starting files, and those that Set placed, which a setup has read
+// or replaced since it began or last asked. Where the file system notes no times of
+// access, it returns only those that were replaced.
+func (t *Tree) Opened() (paths []string, err error) {
+	err = withFiles(t.Dir(), func(d *treeFiles) error {
+		for _, files := range []map[string]item{t.pooledTree.origin.files, t.placed} {
+			for path, it := range files {
+				var now unix.Stat_t
+				statErr := d.at("stat", path, func(parent int, name string) error { return unix.Fstatat(parent, name, &now, unix.AT_SYMLINK_NOFOLLOW) })
+				if !plain(it.mode) || statErr != nil || now.Atim == unread {
+					continue
+				}
+				if _, err := d.setTimes(path, now.Mtim.Nano()); err != nil {
+					return err
+				}
+				paths = append(paths, path)
 			}
 		}
-		after.layout[path], after.stamps[path] = it, st
-		return true, nil
+		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return cmp.Or(ignore.Err(), after.save(d, visible))
-}
-
-// save notes the content of files, and keeps copies: of starting files first,
-// then from the smallest up.
-func (s *pooledTree) save(d *treeFiles, paths []string) error {
-	slices.SortFunc(paths, func(a, b string) int {
-		return cmp.Or(cmp.Compare(s.origin.files[b].mode, s.origin.files[a].mode), cmp.Compare(s.stamps[a].size, s.stamps[b].size))
-	})
-	room := int64(savedBytes)
-	for _, path := range paths {
-		it, st := s.layout[path], s.stamps[path]
-		var data []byte
-		var err error
-		fits := st.size <= room
-		if fits || path == indexPath {
-			data, err = d.read(path, st)
-			it.id = plumbing.ComputeHash(plumbing.BlobObject, data)
-		} else if st.size <= maxDiffBytes {
-			it.id, err = d.blobID(path, st)
-		}
-		switch {
-		case err != nil:
-			return err
-		case path == indexPath && s.origin.stagesNothing(data):
-			delete(s.layout, path)
-			delete(s.stamps, path)
-			continue
-		case fits:
-			s.saved[it.id], room = data, room-st.size
-		}
-		s.layout[path] = it
-	}
-	return nil
+	slices.Sort(paths)
+	return paths, err
 }

@@ -53,7 +53,7 @@ func (s *pooledTree) fence() error {
 		return pathError("touch", s.folder, err)
 	}
 	st, err := stampAt(unix.AT_FDCWD, s.folder)
-	s.fenced = st.ctime
+	s.fenced, s.state.fenced = st.ctime, st.ctime
 	return pathError("stat", s.folder, err)
 }
 
@@ -73,11 +73,11 @@ func (s *pooledTree) fenceAll(ctx context.Context) error {
 
 // untouched reports whether a file is just as it was when the trial got the
 // tree. Where the stamp is too young to tell, the content decides.
-func (s *pooledTree) untouched(d *treeFiles, path string, st stamp) bool {
-	if st != s.stamps[path] {
+func (c *contents) untouched(d *treeFiles, path string, st stamp) bool {
+	if st != c.stamps[path] {
 		return false
 	}
-	return st.ctime < s.fenced || d.holds(path, st, s.layout[path])
+	return st.ctime < c.fenced || d.holds(path, st, c.layout[path])
 }
 
 // holds reports whether a file has the item's mode and content.

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
 
 	"replaybench/internal/disk"
 	"replaybench/internal/git"
@@ -24,6 +25,8 @@ type Start struct {
 	// Hide lists files and folders, relative to the repository, that are in
 	// neither the tree nor its git objects. Diff, Set and Restore pass over them.
 	Hide []string
+	// BareSubmodules leaves their folders empty, for a setup that fetches them itself.
+	BareSubmodules bool
 }
 
 type startKey struct {
@@ -33,7 +36,7 @@ type startKey struct {
 
 func (s Start) key() startKey {
 	h := sha256.New()
-	fmt.Fprintf(h, "%q %q", s.Base, s.Hide)
+	fmt.Fprintf(h, "%q %q %t", s.Base, s.Hide, s.BareSubmodules)
 	h.Write(s.Diff)
 	return startKey{s.Repo, [sha256.Size]byte(h.Sum(nil))}
 }
@@ -50,6 +53,13 @@ type origin struct {
 	objects map[plumbing.Hash]git.Object // all that is not read from the repository on demand
 	packs   []pack
 	layout  map[string]item // every file and folder of a fresh tree, but for the index
+
+	submodules map[string]item
+	// attributes is nil unless some file is converted as it is checked out.
+	attributes []gitattributes.MatchAttribute
+	// elsewhere reads the content that is in no git object of the repository's.
+	elsewhere map[plumbing.Hash]func() ([]byte, error)
+	lacks     []string
 }
 
 func newOrigin(from Start, key startKey) (*origin, error) {
@@ -59,7 +69,7 @@ func newOrigin(from Start, key startKey) (*origin, error) {
 	}
 	o := &origin{
 		key: key, files: make(map[string]item, len(base.Files)), hidden: map[string]item{},
-		objects: map[plumbing.Hash]git.Object{},
+		objects: map[plumbing.Hash]git.Object{}, submodules: map[string]item{}, elsewhere: map[plumbing.Hash]func() ([]byte, error){},
 	}
 	for _, name := range from.Hide {
 		name = path.Clean(name)
@@ -89,17 +99,21 @@ func newOrigin(from Start, key startKey) (*origin, error) {
 		if o.hides(name) {
 			o.hidden[name] = it
 			delete(o.files, name)
+		} else if it.mode == patch.Submodule {
+			o.submodules[name] = it
 		}
 	}
 	o.sorted = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(o.files)) })
 
-	if from.Base != "" && len(changes) == 0 && len(o.hidden) == 0 {
+	tags := from.Repo.TagsAt(base.Commit)
+	olderTags := len(tags) > 0 && tags[len(tags)-1].Behind > 0
+	if from.Base != "" && len(changes) == 0 && len(o.hidden) == 0 && !olderTags {
 		o.commit, o.objects = base.Commit, base.Objects
-	} else {
-		o.commit = o.commitFiles()
 	}
-	o.layOut()
-	return o, nil
+	if err := o.readAttributes(); err != nil {
+		return nil, err
+	}
+	return o, o.layOut(o.makeHistory(tags), from.BareSubmodules)
 }
 
 // hides reports whether Start.Hide covers a path.

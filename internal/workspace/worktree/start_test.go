@@ -19,7 +19,7 @@ import (
 func wantSound(t failer, tree *worktree.Tree) {
 	t.Helper()
 	out := sh(t, tree.Dir(), `git status --porcelain; git fsck --full --no-progress --unreachable
-		[ "$(git cat-file --batch-all-objects --batch-check='%(objectname)')" = "$(git rev-list --objects --no-object-names HEAD | sort)" ]`)
+		[ "$(git cat-file --batch-all-objects --batch-check='%(objectname)')" = "$(git rev-list --objects --no-object-names --all | sort)" ]`)
 	if out != "" {
 		t.Fatalf("git says:\n%s", out)
 	}
@@ -33,6 +33,7 @@ func TestRealGitWorksAndSeesNoOtherCommit(t *testing.T) {
 	})
 	sh(t, dir, `git rm -q past; ln -s /etc/passwd link; chmod +x a0; mkdir module; git add -A 2>/dev/null
 		git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module; git commit -qm base`)
+	sh(t, dir, "rm run.bat; git checkout run.bat")
 	base, want := sh(t, dir, "git rev-parse HEAD"), describe(t, dir, ".git")
 	testenv.Commit(t, dir, files{"future": "the answer\n"})
 

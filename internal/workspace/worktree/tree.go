@@ -17,8 +17,8 @@ type Tree struct {
 // Dir returns the work tree's folder.
 func (t *Tree) Dir() string { return t.pooledTree.treeDir() }
 
-// StateDir returns a folder beside the tree that lasts as long as its setup
-// does. It is emptied before Setup.Run runs, and for each trial if there is none.
+// StateDir returns a folder beside the tree, which is empty before Setup.Run runs.
+// Each trial finds it as that left it.
 func (t *Tree) StateDir() string { return t.pooledTree.stateDir() }
 
 // Release returns the tree to the pool. Further calls do nothing.

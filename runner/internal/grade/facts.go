@@ -30,6 +30,12 @@ type Check struct {
 	Before check.Result `json:"before"`
 	Want   check.Result `json:"want"`
 	Ignore []string     `json:"ignore,omitempty"`
+	// Harness lists the files that Got was run without the trial's changes to, since
+	// those alone made the check pass.
+	Harness []string `json:"harness,omitempty"`
+	// Outdated lists tests that the recording brought up to date and the trial left as they
+	// were, if the check is red on the trial's files with nothing restored.
+	Outdated []string `json:"outdated,omitempty"`
 }
 
 // Compare sets the comparison, which the settings bear on. The trial of an error

@@ -12,6 +12,7 @@ import (
 
 	"replaybench/compare"
 	"replaybench/internal/check"
+	"replaybench/internal/text/words"
 	"replaybench/runner/record"
 	"replaybench/suites"
 )
@@ -28,6 +29,11 @@ func Trial(t record.Trial, facts Facts, settings suites.Settings) record.Trial {
 		c.Excused = nil
 		if ran, stored := facts.Checks[c.Output]; stored {
 			c.Passed, c.Reason = check.Evaluate(ran.Before, ran.Want, ran.Got, ran.Ignore)
+			if !c.Passed && len(ran.Harness) > 0 {
+				c.Reason += ", but for the change to " + words.List(ran.Harness, 2)
+			} else if c.Passed && len(ran.Outdated) > 0 {
+				c.Passed, c.Reason = false, "fails with the trial's own tests, since it never updates "+words.List(ran.Outdated, 2)
+			}
 		}
 	}
 	if !t.Replayed() {
@@ -75,11 +81,14 @@ func outcome(reason string) (record.Outcome, string) {
 	return record.Pass, ""
 }
 
-// likeness grades a turn that no check covers, and says how it is unlike the recording.
+// likeness says how a turn is unlike the recording. Of one that checks cover, only damage counts.
 func likeness(turn *record.Turn, compared compare.Turn, settings suites.Settings) (unlike string) {
 	switch {
-	case turn.GradedBy == record.ByChecks:
+	case turn.GradedBy == record.ByChecks && settings.Likeness.Advisory:
 		return ""
+	// No check sees all of a repository.
+	case turn.GradedBy == record.ByChecks:
+		return compared.Damage
 	case compared.Graded && !settings.Likeness.Advisory:
 		turn.GradedBy = record.ByLikeness
 		return compared.Unlike

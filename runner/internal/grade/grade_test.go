@@ -36,7 +36,7 @@ func newSubject() *subject {
 }
 
 func (s *subject) got(r check.Result, ignore ...string) {
-	s.Checks = map[string]Check{"check-1.txt": {r, results(1, check.Fail), results(0, check.Pass), ignore}}
+	s.Checks = map[string]Check{"check-1.txt": {Got: r, Before: results(1, check.Fail), Want: results(0, check.Pass), Ignore: ignore}}
 }
 
 func (s *subject) unlike(turn int) { s.Comparison.Turns[turn-1].Unlike = "never edits a.go" }

@@ -81,6 +81,10 @@ func sourceIn(file *patch.File, test string) string {
 func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures.Check, f Failure) (*check.Failed, error) {
 	start, end := c.after(f.First-1).Diff, c.after(f.Last).Diff
 	failed := &check.Failed{Ignore: each.IgnoreTests}
+	var harness []string
+	if f.Ran != nil {
+		failed.Ignore, harness = f.Ran.Ignore, f.Ran.Harness
+	}
 
 	c.mu.Lock()
 	p := c.soundProver(w)
@@ -94,11 +98,11 @@ func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures
 	run := func(tests []byte) (result check.Result) {
 		var checkout *workspace.Checkout
 		if err == nil {
-			checkout, err = w.Acquire(ctx, c.recipe(f.Overlay))
+			checkout, err = w.AcquireFor(ctx, c.recipe(f.Overlay), f.Diff, false)
 		}
 		if err == nil {
 			defer checkout.Release()
-			result, err = checkout.Check(ctx, each, workspace.Subject{Files: f.Diff, Tests: tests})
+			result, err = checkout.Check(ctx, each, workspace.Subject{Files: f.Diff, Tests: tests, Harness: harness})
 		}
 		return result
 	}

@@ -57,6 +57,16 @@ func (c *Case) soundProver(w *workspace.Workspace) *workspace.Prover {
 	return c.prover
 }
 
+// Flaky returns the tests that both pass and fail on the recorded result.
+func (c *Case) Flaky(ctx context.Context, w *workspace.Workspace) (tests []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := 0; i < len(c.checks) && c.after(len(c.turns)).Known(); i++ {
+		tests = append(tests, c.soundProver(w).Flaky(ctx, c.checks[i], c.after(len(c.turns)).Diff)...)
+	}
+	return tests
+}
+
 // probe fills in what the checks give at a segment's ends, and the turns that they cover.
 func (c *Case) probe(ctx context.Context, p *workspace.Prover, s *segment) {
 	start, end := c.after(s.first-1).Diff, c.after(s.last)

@@ -110,16 +110,11 @@ func (r *replay) playSegment(ctx context.Context, s segment) error {
 
 // work has the agent do the segment's turns in a tree of its own.
 func (r *replay) work(ctx context.Context, s segment) error {
-	checkout, err := r.Workspace.Acquire(ctx, r.recipe(r.Model.Files))
+	checkout, err := r.Workspace.AcquireFor(ctx, r.recipe(r.Model.Files), r.after(s.first-1).Diff, true)
 	if err != nil {
 		return err
 	}
 	defer checkout.Release()
-	if start := r.after(s.first - 1).Diff; len(start) > 0 {
-		if err := checkout.Set(start); err != nil {
-			return err
-		}
-	}
 	return r.converse(ctx, checkout, s)
 }
 
@@ -177,25 +172,6 @@ func (r *replay) recorder(turn int) func(session.Event) {
 		}
 		r.session.Append(e)
 	}
-}
-
-// runChecks checks the diff in a clean tree. What the agent did to ignored files,
-// such as a dependency, is no part of its work and must not help it pass.
-func (r *replay) runChecks(ctx context.Context, s segment) error {
-	checkout, err := r.Workspace.Acquire(ctx, r.recipe(r.Model.Files))
-	if err != nil {
-		return err
-	}
-	defer checkout.Release()
-	subject := workspace.Subject{Files: r.diffs[len(r.diffs)-1], Tests: r.testsOf(s)}
-	for i, c := range r.checks {
-		got, err := checkout.Check(ctx, c, subject)
-		if err != nil {
-			return fmt.Errorf("check %q: %w", c.Run, err)
-		}
-		r.facts.Checks[r.addCheck(got, record.Check{Turn: s.last})] = grade.Check{Got: got, Before: s.before[i], Want: s.want[i], Ignore: c.IgnoreTests}
-	}
-	return nil
 }
 
 // addCheck records a run of a check, and returns the name of its output.
