@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -121,7 +120,8 @@ func (o *origin) layOut(refs map[string]string, bareSubmodules bool) error {
 		".git/config": gitConfig, ".git/info/attributes": gitAttributes + converted,
 	}
 	maps.Copy(texts, refs)
-	if headers, _, _ := bytes.Cut(o.objects[o.commit].Data, []byte("\n\n")); bytes.Contains(headers, []byte("\nparent ")) {
+	headers, _, _ := strings.Cut(string(o.objects[o.commit].Data), "\n\n")
+	if _, parent, hasParent := strings.Cut(headers, "\nparent "); hasParent && o.objects[plumbing.NewHash(parent[:min(len(parent), 40)])].Data == nil {
 		texts[".git/shallow"] = head
 	}
 	for name, text := range texts {
