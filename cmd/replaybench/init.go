@@ -86,8 +86,10 @@ func initRepository(out io.Writer, action string, hooks bool) error {
 			return err
 		}
 	}
-	model := scaffold.RecordedModel(filepath.Join(root, "fixtures"))
-	files := map[string][]byte{scaffold.SuiteFile: scaffold.Suite(model, setup.Guess(root)), scaffold.WorkflowFile: workflow}
+	cases := scaffold.Fixtures(filepath.Join(root, "fixtures"))
+	model := scaffold.RecordedModel(cases)
+	suite := scaffold.Suite(model, setup.Guess(setup.Checkout(root), cases...))
+	files := map[string][]byte{scaffold.SuiteFile: suite, scaffold.WorkflowFile: workflow}
 	var next []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if exists(filepath.Join(root, name)) {

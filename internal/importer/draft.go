@@ -29,7 +29,7 @@ type draft struct {
 	mined        []checks.Choice
 	exempt       checks.Exemptions
 	changesTests bool
-	// setup is guessed from the starting files.
+	// setup is guessed from the starting files and the session.
 	setup []string
 }
 
@@ -83,7 +83,7 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, skip string) {
 		d.mined = checks.Mine(r.Trace.Steps(1, len(r.Trace.Turns)), s.Final.Tree, changed)
 	}
 	if !j.NoVerify {
-		d.setup = setup.For(s.Start.Paths())
+		d.setup = setup.Runs(setup.Guess(s.Start.Tree, f))
 	}
 	return d, ""
 }

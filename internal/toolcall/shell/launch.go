@@ -38,10 +38,27 @@ var (
 // Launched returns the command that a launcher such as npx or "uv run" starts, or c.
 func (c Command) Launched() Command {
 	if launcher := launchers.FindString(c.line()); launcher != "" {
-		c.Args = withoutOptions(c.Args[min(strings.Count(launcher, " "), len(c.Args)):])
+		c.Args = c.Args[min(strings.Count(launcher, " "), len(c.Args)):]
+		c.skipLauncherOptions()
 		return c.Launched()
 	}
 	return c
+}
+
+// takesValue matches the options of launchers that are followed by a value.
+var takesValue = regexp.MustCompile(`^(?:-p|--(?:package|extra|group|only-group|no-group|with|with-editable|with-requirements|python|project|directory|env-file))$`)
+
+// skipLauncherOptions drops what is ahead of the program's name, and follows uv's --directory.
+func (c *Command) skipLauncherOptions() {
+	for len(c.Args) > 0 && len(withoutOptions(c.Args[:1])) == 0 {
+		name, value, joined := strings.Cut(c.Args[0].Text, "=")
+		if c.Args = c.Args[1:]; !joined && takesValue.MatchString(name) && len(c.Args) > 0 {
+			value, c.Args = c.Args[0].Text, c.Args[1:]
+		}
+		if name == "--directory" {
+			c.Dir = Resolve(c.Dir, value)
+		}
+	}
 }
 
 // Tool is Launched that also looks behind "python -m", "go tool" and the like.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures"
+	"replaybench/internal/importer/setup"
 	"replaybench/suites"
 )
 
@@ -18,14 +19,24 @@ var engineByName = map[string]*regexp.Regexp{
 	suites.OpenAI:    regexp.MustCompile(`^(gpt-|o\d|codex-)[\w.-]*$`),
 }
 
-// RecordedModel returns the model that made most of the fixtures in a folder, or
-// "". It has an engine in front if its name tells the provider.
-func RecordedModel(dir string) string {
-	counts := map[string]int{}
+// Fixtures returns the fixtures in a folder.
+func Fixtures(dir string) (cases []*fixtures.Fixture) {
 	folders, _ := filepath.Glob(filepath.Join(dir, "*"))
 	for _, folder := range folders {
 		// What does not load is for "replaybench validate" to explain.
-		if f, err := fixtures.Load(folder); err == nil && f.Source.Model != "" {
+		if f, err := fixtures.Load(folder); err == nil {
+			cases = append(cases, f)
+		}
+	}
+	return cases
+}
+
+// RecordedModel returns the model that made most of the fixtures, or "". It has an
+// engine in front if its name tells the provider.
+func RecordedModel(cases []*fixtures.Fixture) string {
+	counts := map[string]int{}
+	for _, f := range cases {
+		if f.Source.Model != "" {
 			counts[f.Source.Model]++
 		}
 	}
@@ -43,7 +54,7 @@ func RecordedModel(dir string) string {
 }
 
 // Suite returns a first suite, for the model that RecordedModel gave.
-func Suite(model string, setup []string) []byte {
+func Suite(model string, commands []setup.Command) []byte {
 	var s strings.Builder
 	s.WriteString("schema: replaybench/suite/v1\nfixtures: [../fixtures/*]\n\n")
 	s.WriteString("# The model in use today. To try another, change this line in a pull request.\n")
@@ -56,12 +67,15 @@ func Suite(model string, setup []string) []byte {
 		s.WriteString("# Until one is named, a run only redoes the recordings.\n# models: [anthropic/MODEL]\n")
 	}
 	s.WriteString("\n# The model that grades trials on what the user asked for. The default is the baseline;\n# a strong one from a third family is fairer.\n# judge: ENGINE/MODEL\n")
-	s.WriteString("\n# These run with network, before any agent.\nsetup:")
-	if len(setup) == 0 {
+	s.WriteString("\n# These run with network, before any agent. Each starts in the repository's root,\n# at the commit of each case, which may lack a folder that is there today.\nsetup:")
+	if len(commands) == 0 {
 		s.WriteString(" []")
 	}
-	for _, command := range setup {
-		fmt.Fprintf(&s, "\n  - %q", command)
+	for i, command := range commands {
+		if i == 0 || command.From != commands[i-1].From {
+			fmt.Fprintf(&s, "\n  # From %s.", command.From)
+		}
+		fmt.Fprintf(&s, "\n  - %q", command.Run)
 	}
 	s.WriteString("\n\n# US dollars per million tokens, from your provider's list. Reports and --budget need them.\n")
 	fmt.Fprintf(&s, "# prices:\n#   %q: {input: 3, output: 15, cache_read: 0.3}\n", cmp.Or(model, "MODEL"))
