@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/setup"
 	"replaybench/internal/importer/trace"
 )
 
@@ -44,11 +45,14 @@ func Mine(steps []trace.Step, result *history.Tree, changed []string) []Choice {
 	if b, ok := unwrapped(found, result, changed); ok {
 		found = append(found, b)
 	}
-	slices.SortStableFunc(found, func(a, b bare) int { return cmp.Or(cmp.Compare(a.rank, b.rank), len(a.words)-len(b.words)) })
+	slices.SortStableFunc(found, func(a, b bare) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), a.narrowness()-b.narrowness(), len(a.words)-len(b.words))
+	})
 
 	var choices []Choice
 	var groups []string
 	for _, b := range found {
+		b.findEnvironments(result)
 		at := slices.Index(groups, b.family+" "+b.dir)
 		// A task runner only wraps one of the other commands.
 		if at < 0 && len(groups) > 0 && (b.family == "task" || strings.HasPrefix(groups[0], "task ")) {
@@ -60,6 +64,31 @@ func Mine(steps []trace.Step, result *history.Tree, changed []string) []Choice {
 		choices[at] = append(choices[at], b.String())
 	}
 	return choices[:min(len(choices), mostChecks)]
+}
+
+// narrowness puts a run of some of Bun's test files behind the project's own test script.
+func (b bare) narrowness() int {
+	if b.family == "node" {
+		return min(1, len(b.targets))
+	}
+	return 0
+}
+
+// findEnvironments points Python tests at the project that they are in, if they are all in one.
+func (b *bare) findEnvironments(result *history.Tree) {
+	if b.family != "python" {
+		return
+	}
+	shared := b.dir
+	for i, target := range b.targets {
+		if target = path.Join(b.dir, target); i == 0 {
+			shared = target
+		}
+		for shared != "." && !strings.HasPrefix(target+"/", shared+"/") {
+			shared = path.Dir(shared)
+		}
+	}
+	b.environments = setup.Environments(result, shared)
 }
 
 // unwrapped returns the Go tests of the changed packages, where the recording
@@ -93,6 +122,9 @@ func (b *bare) locate(result *history.Tree, changed []string) bool {
 	if b.family == "script" && result.File(path.Join(b.dir, b.words[len(b.words)-1])) == nil {
 		return false
 	}
+	if b.family == "java" && strings.HasPrefix(b.words[0], "./") && result.File(path.Join(b.dir, b.words[0])) == nil {
+		return false
+	}
 	return (named == 0 || len(b.targets) > 0) &&
 		slices.ContainsFunc(changed, func(name string) bool { return b.dir == "." || strings.HasPrefix(name, b.dir+"/") })
 }
@@ -101,12 +133,19 @@ func (b bare) String() string {
 	targets := slices.DeleteFunc(sortedSet(b.targets), func(target string) bool {
 		return slices.ContainsFunc(b.targets, func(wider string) bool {
 			dir, isTree := strings.CutSuffix(wider, "...")
+			// To pytest, a folder stands for all that is in it.
+			if b.family == "python" {
+				dir, isTree = wider+"/", true
+			}
 			return isTree && wider != target && strings.HasPrefix(target+"/", dir)
 		})
 	})
 	command := strings.Join(slices.Concat(b.words, targets), " ")
 	if b.dir != "." {
-		return "cd ./" + b.dir + " && " + command
+		command = "cd ./" + b.dir + " && " + command
+	}
+	if len(b.environments) > 0 {
+		command = `export PATH="$PWD/` + strings.Join(b.environments, "/.venv/bin:$PWD/") + `/.venv/bin:$PATH" && ` + command
 	}
 	return command
 }

@@ -18,6 +18,8 @@ type bare struct {
 	words  []string
 	// targets are the packages or files to test. None means all.
 	targets []string
+	// environments are the folders whose .venv goes on PATH, ahead of the root's.
+	environments []string
 }
 
 // rank orders the commands of a family, best first. A test runner has rank zero.
@@ -38,10 +40,11 @@ var (
 
 // reduce returns the bare form of a build or test command.
 func reduce(c shell.Command) (b bare, ok bool) {
-	if len(c.Args) == 0 || c.Dir != "." && !plainWord.MatchString(c.Dir) {
+	c.Args = unfiltered(c)
+	tool := c.Tool()
+	if len(c.Args) == 0 || !isInside(tool.Dir) {
 		return b, false
 	}
-	tool := c.Tool()
 	program, args := tool.Program(), tool.Texts()[min(1, len(tool.Args)):]
 	verb := ""
 	if len(args) > 0 {
@@ -61,6 +64,12 @@ func reduce(c shell.Command) (b bare, ok bool) {
 		b = bare{family: "python", rank: wrapped, words: slices.Concat([]string{"python3", "-m", "unittest", "discover"}, kept(args, nil, "-s", "-t"))}
 	case program == "cargo":
 		b = cargoCommand(args)
+	case program == "mvn", program == "mvnw":
+		b = mavenCommand(program, args)
+	case program == "gradle", program == "gradlew":
+		b = gradleCommand(program, args)
+	case program == "bun" && verb == "test":
+		b = bare{family: "node", words: []string{"bun", "test"}, targets: bunPaths(args[1:])}
 	case slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "make", "just", "task", "mise"}, program):
 		b = taskCommand(program, args)
 	case program == "vitest", program == "jest", program == "mocha":
@@ -77,6 +86,18 @@ func reduce(c shell.Command) (b bare, ok bool) {
 	case testScript.MatchString(path.Clean(c.Args[0].Text)):
 		b = bare{family: "script", words: []string{"./" + path.Clean(c.Args[0].Text)}}
 	}
-	b.dir = c.Dir
+	b.dir = tool.Dir
 	return b, len(b.words) > 0
+}
+
+// unfiltered returns a command's arguments without rtk, which only shortens the
+// output that an agent reads.
+func unfiltered(c shell.Command) []shell.Word {
+	if c.Program() != "rtk" {
+		return c.Args
+	}
+	if len(c.Args) > 1 && slices.Contains([]string{"test", "err", "proxy"}, c.Args[1].Text) {
+		return c.Args[2:]
+	}
+	return c.Args[1:]
 }

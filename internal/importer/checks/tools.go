@@ -41,6 +41,70 @@ func testPaths(args []string) (paths []string) {
 	return paths
 }
 
+// bunPaths returns the files and folders that "bun test" is given. They stay as they
+// were spelled, since Bun takes one without "./" as a part of a path.
+func bunPaths(args []string) (paths []string) {
+	for i, arg := range args {
+		isValue := i > 0 && slices.Contains([]string{"-t", "--test-name-pattern", "--preload", "--coverage-dir", "--reporter-outfile"}, args[i-1])
+		if strings.ContainsAny(arg, "/.") && isInside(arg) && !isValue {
+			paths = append(paths, arg)
+		}
+	}
+	return paths
+}
+
+// mavenCommand keeps the phase that tests, and the modules that it was run on.
+func mavenCommand(program string, args []string) bare {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(words, strings.TrimSuffix(arg, "=true")) })
+	}
+	if !has("test", "verify", "package", "install") || has("-DskipTests", "-Dmaven.test.skip", "-f", "--file") {
+		return bare{}
+	}
+	b := bare{family: "java", words: []string{javaProgram(program), "test"}}
+	if has("verify") {
+		b.words[1] = "verify"
+	}
+	for i, arg := range args[:len(args)-1] {
+		// No module is installed in a check's home, so those that one needs are built with it.
+		if modules := args[i+1]; (arg == "-pl" || arg == "--projects") && isInside(strings.TrimPrefix(modules, ":")) {
+			b.words = append(b.words, "-pl", modules, "-am")
+		}
+	}
+	return b
+}
+
+var gradleTask = regexp.MustCompile(`^((?::?[\w.][\w.-]*)?(?::[\w.-]+)*:)?(test|check|build)$`)
+
+// gradleCommand keeps the tasks that test. Of a build, that is its tests.
+func gradleCommand(program string, args []string) bare {
+	var tasks []string
+	for i, arg := range args {
+		task := gradleTask.FindStringSubmatch(arg)
+		switch {
+		case arg == "-p" || arg == "--project-dir":
+			return bare{}
+		case task == nil || i > 0 && args[i-1] == "--tests":
+		case i > 0 && (args[i-1] == "-x" || args[i-1] == "--exclude-task"):
+			return bare{}
+		default:
+			tasks = append(tasks, task[1]+strings.Replace(task[2], "build", "test", 1))
+		}
+	}
+	if tasks == nil {
+		return bare{}
+	}
+	return bare{family: "java", words: slices.Concat([]string{javaProgram(program)}, sortedSet(tasks))}
+}
+
+// javaProgram returns how Maven, Gradle or a project's wrapper of one is called.
+func javaProgram(name string) string {
+	if strings.HasSuffix(name, "w") {
+		return "./" + name
+	}
+	return name
+}
+
 func isInside(name string) bool {
 	return plainWord.MatchString(name) && !slices.Contains(strings.Split(name, "/"), "..")
 }
