@@ -50,6 +50,7 @@ func (h *host) downloads() []download {
 		{"yarn", ".cache/yarn", under(cache, "yarn"), workingStore, false},
 		{"bun", ".bun/install/cache", h.inHome(".bun/install/cache"), workingStore, false},
 		{"uv", ".cache/uv", cmp.Or(h.vars["UV_CACHE_DIR"], under(cache, "uv")), workingStore, false},
+		{"java", ".m2/settings.xml", h.inHome(".m2/settings.xml"), settings, true},
 		{"python3", ".cache/pip", cmp.Or(h.vars["PIP_CACHE_DIR"], under(cache, "pip")), store, false},
 		{"python3", ".config/pip/pip.conf", cmp.Or(h.vars["PIP_CONFIG_FILE"], h.inHome(".config/pip/pip.conf")), settings, false},
 		{"python3", ".pip/pip.conf", h.inHome(".pip/pip.conf"), settings, false},
@@ -63,6 +64,10 @@ func (h *host) provide(scope Scope, home string, v *view) error {
 		_ = os.MkdirAll(h.goModules, 0o755) // the go command will say if it is needed and cannot be made
 	}
 	v.grant(h.goModules, scope.Setup, h.deny)
+	if scope.Setup && h.uvPythons != "" {
+		_ = os.MkdirAll(h.uvPythons, 0o755) // as above
+	}
+	v.grant(h.uvPythons, scope.Setup, h.deny)
 	for _, name := range networkFiles {
 		if scope.hasNetwork() && h.usable(h.vars[name]) {
 			v.grant(h.vars[name], false, h.deny)

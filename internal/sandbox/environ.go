@@ -20,7 +20,7 @@ var (
 		"GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT", "GOAMD64", "GOARM64", "GOMAXPROCS", "GOPRIVATE", "GONOSUMDB", "GOSUMDB",
 		"CGO_ENABLED", "CGO_*FLAGS", "CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "PKG_CONFIG_PATH", "LD_LIBRARY_PATH",
 		"SDKROOT", "DEVELOPER_DIR", "RUSTUP_TOOLCHAIN", "RUSTFLAGS", "RUST_BACKTRACE", "GEM_PATH",
-		"PYENV_VERSION", "PYTHONUSERBASE", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "RBENV_VERSION",
+		"UV_PYTHON", "PYENV_VERSION", "PYTHONUSERBASE", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "RBENV_VERSION",
 	}, slices.Collect(maps.Keys(toolchainHomes))...)
 
 	// networkFiles name certificates and the like, which a box with network may read.
@@ -68,7 +68,7 @@ func (h *host) environment(scope Scope, home, temp string) map[string]string {
 		"PATH":                strings.Join(programs, ":"),
 		"GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0",
 		"PIP_DISABLE_PIP_VERSION_CHECK": "1", "npm_config_update_notifier": "false", "RUSTUP_AUTO_INSTALL": "0",
-		"CARGO_CACHE_AUTO_CLEAN_FREQUENCY": "never",
+		"CARGO_CACHE_AUTO_CLEAN_FREQUENCY": "never", "UV_PYTHON_INSTALL_DIR": h.uvPythons,
 		// Java finds the home folder in the password file.
 		"GRADLE_USER_HOME": filepath.Join(home, ".gradle"), "MAVEN_OPTS": "-Duser.home=" + home,
 	}

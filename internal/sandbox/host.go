@@ -25,6 +25,7 @@ type host struct {
 	self    string
 
 	goModules, goBuilds string // the user's Go caches; empty if unusable
+	uvPythons           string // where uv keeps the interpreters that it fetches; likewise
 }
 
 var systemPaths = []string{
@@ -56,6 +57,9 @@ func survey(deny, allow []string) *host {
 	h.goModules = cmp.Or(h.vars["GOMODCACHE"], under(goPath, "pkg/mod"))
 	if !h.usable(h.goModules) {
 		h.goModules = ""
+	}
+	if dir := cmp.Or(h.vars["UV_PYTHON_INSTALL_DIR"], h.inHome(".local/share/uv/python")); h.find("uv") != "" && h.usable(dir) {
+		h.uvPythons = dir
 	}
 	userCache, _ := os.UserCacheDir()
 	if dir := cmp.Or(h.vars["GOCACHE"], under(userCache, "go-build")); filepath.IsAbs(dir) {
