@@ -9,11 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"replaybench/fixtures"
 	"replaybench/internal/disk/layout"
-	"replaybench/runner/internal/engine"
 	"replaybench/runner/internal/grade"
 	"replaybench/runner/internal/journal"
 	"replaybench/runner/internal/judge"
@@ -138,29 +135,26 @@ func (pn *panel) judgeStored(ctx context.Context) error {
 		return nil
 	}
 	count := newCounter(pn.options, "judged", len(waiting))
-	jobs, stopping := errgroup.WithContext(ctx)
-	jobs.SetLimit(pn.options.Jobs)
+	jobs := newCrew(pn.options.Jobs)
 	_, err := journal.Read(pn.store.run.Dir, func(e journal.Entry) error {
 		i, waits := waiting[e.Trial.Dir]
-		if !waits || stopping.Err() != nil {
+		if !waits {
 			return nil
 		}
 		files, err := e.Files()
 		if err != nil {
 			return err
 		}
-		jobs.Go(func() (err error) {
+		jobs.start(ctx, func() error {
 			done := count.start()
-			trials[i], err = pn.judge(ctx, replayed{Trial: trials[i], files: files})
-			if t := &trials[i]; err == nil || !engine.IsFatal(err) {
-				done(strings.TrimSuffix(fmt.Sprintf("%s/%s on %s: %s: %s", t.Suite, t.Case, t.Model, t.Outcome, t.Reason), ": "))
-				return nil
-			}
+			t, err := pn.judge(ctx, replayed{Trial: trials[i], files: files})
+			trials[i] = t
+			done(strings.TrimSuffix(fmt.Sprintf("%s/%s on %s: %s: %s", t.Suite, t.Case, t.Model, t.Outcome, t.Reason), ": "))
 			return err
 		})
 		return nil
 	})
-	return cmp.Or(jobs.Wait(), err)
+	return cmp.Or(jobs.wait(), err)
 }
 
 // catchUp does all that precedes a sitting's trials: it reviews and proves these

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"replaybench/fixtures"
 	"replaybench/fixtures/session"
 	"replaybench/internal/disk"
@@ -76,15 +74,11 @@ func Review(ctx context.Context, all []*suites.Suite, again bool, o Options) (*R
 		folders[p.dirs[key]] = append(folders[p.dirs[key]], i)
 	}
 	count, secrets := newCounter(o, "reviewed", len(keys)), secretsOf(p.Plan)
-	jobs, stopping := errgroup.WithContext(ctx)
-	jobs.SetLimit(o.Jobs)
+	jobs := newCrew(o.Jobs)
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
-		jobs.Go(func() error {
+		jobs.start(ctx, func() error {
 			shared := p.fixtures[keys[folders[dir][0]]]
 			for _, i := range folders[dir] {
-				if stopping.Err() != nil {
-					break
-				}
 				done, e, c := count.start(), p.examination(keys[i]), &result.Cases[i]
 				e.fixture, e.judge, e.secrets = shared, judges[c.Suite], secrets.LearnFixture(shared)
 				var err error
@@ -102,7 +96,7 @@ func Review(ctx context.Context, all []*suites.Suite, again bool, o Options) (*R
 			return nil
 		})
 	}
-	_ = jobs.Wait() // The case that met the error has it.
+	_ = jobs.wait() // The case that met the error has it.
 	return result, nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 
 	"replaybench/fixtures"
@@ -18,7 +17,6 @@ import (
 	"replaybench/internal/text"
 	"replaybench/internal/text/words"
 	"replaybench/internal/workspace"
-	"replaybench/runner/internal/engine"
 	"replaybench/runner/internal/journal"
 	"replaybench/runner/internal/judge"
 	"replaybench/runner/record"
@@ -53,24 +51,17 @@ func newPanel(p *plan, out *store, engines *engineSet, space *workspace.Workspac
 // before any trial is paid for. It returns an error only if the run cannot go on.
 func (pn *panel) examineAll(ctx context.Context, keys []caseKey) error {
 	count := newCounter(pn.options, "reviewed", len(keys))
-	jobs, stopping := errgroup.WithContext(ctx)
-	jobs.SetLimit(pn.options.Jobs)
+	jobs := newCrew(pn.options.Jobs)
 	for _, key := range keys {
-		jobs.Go(func() error {
-			if stopping.Err() != nil {
-				return nil
-			}
+		jobs.start(ctx, func() error {
 			done := count.start()
-			// Any other error is reported by the case's trials.
+			// The case's trials report any error that is not fatal.
 			rubric, err := pn.rubric(ctx, key)
 			done(key.String() + ": " + pn.secrets(key).Shortened(describeRubric(rubric, err)))
-			if engine.IsFatal(err) {
-				return err
-			}
-			return nil
+			return err
 		})
 	}
-	return jobs.Wait()
+	return jobs.wait()
 }
 
 func describeRubric(r *record.Rubric, err error) string {
@@ -157,11 +148,11 @@ func (pn *panel) examine(ctx context.Context, key caseKey, e examination) (*reco
 
 // rubricDigest leaves out the words of a proof, which differ each time that it is made.
 func rubricDigest(r *record.Rubric) string {
-	all := fmt.Sprint(r.LeftOut != "", r.Mined)
+	all := fmt.Append(nil, r.LeftOut != "", r.Mined)
 	for _, proof := range r.Held() {
-		all += proofKey(proof) + (&fixtures.Review{Requirements: r.ProvedBy(proof)}).Digest()
+		all = fmt.Append(all, proofKey(proof), (&fixtures.Review{Requirements: r.ProvedBy(proof)}).Digest())
 	}
-	return text.Hash(all)
+	return text.Hash(string(all))
 }
 
 // review returns the case's own review, or else the one that this judge makes for the

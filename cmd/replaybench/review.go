@@ -29,7 +29,7 @@ could not be finished.`,
 		Example: `  replaybench review --judge anthropic/strong-model
   replaybench review --only fix-login --again`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			// Unlike the others, this flag has no variable: it overwrites people's work.
+			// This is read before the variables are, so that none can overwrite people's work.
 			rewrite := again
 			progress := newProgress(cmd.ErrOrStderr())
 			all, options, err := flags.load(cmd.Flags(), paths, progress)

@@ -137,7 +137,8 @@ type finder struct {
 func (f *finder) Write(p []byte) (int, error) {
 	window := p
 	if len(f.tail) > 0 {
-		window = append(f.tail, p...)
+		f.tail = append(f.tail, p...)
+		window = f.tail
 	} else if f.offset == 0 {
 		f.zip = bytes.HasPrefix(p, []byte("PK\x03\x04"))
 	}
