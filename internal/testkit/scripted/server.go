@@ -205,6 +205,12 @@ func Start(tb testing.TB, script Script) *Server {
 // Replace returns a new server at the same address. Open connections stay with the old one.
 func (s *Server) Replace(script Script) *Server {
 	next := &Server{URL: s.URL, script: script, current: s.current}
+	// Connections are accepted in order. Once ours has been, none that a killed client left is still waiting.
+	if probe, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")); err == nil {
+		_, _ = io.WriteString(probe, "OPTIONS * HTTP/1.0\r\n\r\n")
+		_, _ = io.Copy(io.Discard, probe)
+		_ = probe.Close()
+	}
 	s.current.Store(next)
 	return next
 }
