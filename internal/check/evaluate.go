@@ -10,24 +10,29 @@ import (
 // not gives the reason in one sentence. before is the result on the starting
 // files and want the one on the recorded files.
 //
-// Every test that passes in want must be seen to pass, and the check must be
-// green unless want is red too. Without a recording want is zero, and the tests
-// that failed before stand in for its tests. Ignored tests never gate.
+// Every test that passes in want must be seen to pass, and nothing may fail that does
+// not fail in want. Without a recording want is zero, and the tests that failed
+// before stand in for its tests. Ignored tests never gate.
 func Evaluate(before, want, got Result, ignore []string) (ok bool, reason string) {
+	tests := got.gating(ignore)
 	required := having(want.gating(ignore), Pass)
 	unrecorded := want.Command == "" && want.Tests == nil && want.Passed(nil)
+	var renamed map[string]bool
 	if unrecorded {
 		required = having(before.gating(ignore), Fail)
+		renamed = paired(slices.DeleteFunc(absent(required, tests), isSteady), absent(having(tests, Pass), before.Tests))
+	} else {
+		renamed = renamedPasses(required, before.Tests, want.Tests, tests)
 	}
-	tests := got.gating(ignore)
-	unmet := slices.DeleteFunc(required, func(key string) bool {
-		return tests[key] == Pass || renamed(key, before.Tests, tests)
-	})
+	unmet := slices.DeleteFunc(required, func(key string) bool { return tests[key] == Pass || renamed[key] })
 	if want.Passed(ignore) && !got.Passed(ignore) {
 		return false, explain(got, tests, append(unmet, having(tests, Fail)...))
 	}
-	if len(unmet) > 0 {
+	if unmet = append(unmet, newlyFailing(want, got, tests)...); len(unmet) > 0 {
 		return false, explain(got, tests, unmet)
+	}
+	if reason := otherNewFailure(want, got); reason != "" {
+		return false, reason
 	}
 	if unrecorded && before.Broken != "" && got.Tests != nil && len(having(got.Tests, Pass)) == 0 {
 		return false, "no test ran"
@@ -35,19 +40,45 @@ func Evaluate(before, want, got Result, ignore []string) (ok bool, reason string
 	return true, ""
 }
 
-// renamed reports whether key looks like a subtest whose name changes from run
-// to run, as one made from a path or a port does: no other run has it, and its
-// parent passed.
-func renamed(key string, before, got map[string]Status) bool {
-	if before[key] != "" || got[key] != "" {
-		return false
+// newlyFailing returns those of got's gating tests that fail, and do not in want.
+func newlyFailing(want, got Result, tests map[string]Status) []string {
+	failing := having(tests, Fail)
+	renamed := paired(absent(failing, want.Tests), absent(having(want.Tests, Fail), got.Tests))
+	// A failure can keep later tests from running. Nobody knows if those pass on the recording.
+	furtherThanWant := want.Broken != "" || want.TimedOut || want.Tests == nil || mendsAStep(want, got) ||
+		slices.ContainsFunc(having(want.Tests, Fail), func(key string) bool { return got.Tests[key] == Pass })
+	reached := map[string]bool{}
+	for key := range want.Tests {
+		reached[groupOf(key)] = true
 	}
-	for parent, ok := parentOf(key); ok; parent, ok = parentOf(parent) {
-		if status := got[parent]; status != "" {
-			return status == Pass
-		}
+	return slices.DeleteFunc(failing, func(key string) bool {
+		return want.Tests[key] == Fail || renamed[key] || furtherThanWant && !reached[groupOf(key)]
+	})
+}
+
+// otherNewFailure says what fails in got, besides tests, that does not in want.
+func otherNewFailure(want, got Result) string {
+	wantFails := len(having(want.Tests, Fail))
+	// If want fails for a reason that it does not name, any failure may be the same.
+	if want.TimedOut || want.Broken != "" || want.ExitCode != 0 && wantFails == 0 && len(want.FailedSteps) == 0 || mendsAStep(want, got) {
+		return ""
 	}
-	return false
+	got.FailedSteps = slices.DeleteFunc(slices.Clone(got.FailedSteps), want.failsIn)
+	// Some runners exit with the number of failures, so only equal numbers compare.
+	otherCode := got.ExitCode != 0 && got.ExitCode != want.ExitCode && len(want.FailedSteps) == 0 && wantFails == len(having(got.Tests, Fail))
+	if got.TimedOut || got.Broken != "" || len(got.FailedSteps) > 0 || otherCode {
+		return explain(got, nil, nil)
+	}
+	return ""
+}
+
+func (r Result) failsIn(step Step) bool {
+	return slices.ContainsFunc(r.FailedSteps, func(own Step) bool { return own.Command == step.Command })
+}
+
+// mendsAStep reports whether got may have run commands that want never came to.
+func mendsAStep(want, got Result) bool {
+	return slices.ContainsFunc(want.FailedSteps, func(step Step) bool { return !got.failsIn(step) })
 }
 
 // explain gives the most telling reason why got falls short in the tests named.
@@ -61,14 +92,27 @@ func explain(got Result, tests map[string]Status, keys []string) string {
 	switch {
 	case got.Broken != "":
 		return got.Broken
+	case len(got.FailedSteps) > 0:
+		return got.FailedSteps[0].reason()
 	case len(keys) > 0 && tests[keys[0]] == Skip:
 		return bareName(keys[0]) + " was skipped"
 	case len(keys) > 0 && (got.ExitCode == 0 || len(got.Tests) > 0):
 		return bareName(keys[0]) + " did not run"
 	}
-	reason := fmt.Sprintf("`%s` exits with %d", firstLine(got.Command), got.ExitCode)
-	if line := ErrorLine(got.Output); line != "" {
-		reason += ": " + line
+	whole := Step{Command: got.Command, ExitCode: got.ExitCode}
+	// Tests that fail here are excused, so what they print explains nothing.
+	if len(having(got.Tests, Fail)) > 0 {
+		whole.Error = lastLine(got.Output)
+	} else {
+		whole.Error = ErrorLine(got.Output)
+	}
+	return whole.reason()
+}
+
+func (s Step) reason() string {
+	reason := fmt.Sprintf("`%s` exits with %d", firstLine(s.Command), s.ExitCode)
+	if s.Error != "" {
+		reason += ": " + s.Error
 	}
 	return reason
 }

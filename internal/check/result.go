@@ -4,9 +4,7 @@ package check
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
 )
 
 // Status is how one test ended.
@@ -28,39 +26,33 @@ type Result struct {
 	Tests map[string]Status `json:"tests,omitzero"`
 	// Broken is the first line of a failure that belongs to no test, such as a build error.
 	Broken string `json:"broken,omitzero"`
+	// FailedSteps are the commands that failed though no test failed in them, so that
+	// no excused test accounts for them. A check of one command has none.
+	FailedSteps []Step `json:"failed_steps,omitzero"`
 	// Output is for people. A long one keeps its head and tail, and is stored apart.
 	Output  string  `json:"-"`
 	Seconds float64 `json:"seconds"`
 }
 
-const groupSeparator = "::"
-
-// Key names a test in its group: a package, class or binary, or none. A subtest's
-// name is its parent's, a slash and its own.
-func Key(group, name string) string {
-	if group == "" {
-		return name
-	}
-	return group + groupSeparator + name
+// A Step is a command of a check that has several.
+type Step struct {
+	Command  string `json:"command"`
+	ExitCode int    `json:"exit_code"`
+	// Error is the line of its own output that best explains its failure.
+	Error string `json:"error,omitzero"`
 }
+
+// ByTests reports whether failing tests could be the reason for an exit code. The shell
+// keeps the higher codes for a program that it cannot start, or that was killed.
+func ByTests(exitCode int) bool { return exitCode > 0 && exitCode < 126 }
 
 // Passed reports whether the check is green, the ignored tests aside.
 func (r Result) Passed(ignore []string) bool {
-	if r.TimedOut || r.Broken != "" || len(having(r.gating(ignore), Fail)) > 0 {
+	if r.TimedOut || r.Broken != "" || len(r.FailedSteps) > 0 || len(having(r.gating(ignore), Fail)) > 0 {
 		return false
 	}
 	// Any test that still fails is an ignored one, and explains the exit code.
-	return r.ExitCode == 0 || len(having(r.Tests, Fail)) > 0
-}
-
-// Failing returns the top-level tests that fail, sorted, as ignore_tests names them.
-func (r Result) Failing() (names []string) {
-	for _, key := range having(r.Tests, Fail) {
-		name, _, _ := strings.Cut(bareName(key), "/")
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return r.ExitCode == 0 || ByTests(r.ExitCode) && len(having(r.Tests, Fail)) > 0
 }
 
 // gating returns the tests that are not ignored. A test that fails only along
@@ -94,34 +86,4 @@ func having(tests map[string]Status, status Status) []string {
 	}
 	slices.Sort(keys)
 	return keys
-}
-
-// bareName returns a test's name without its group.
-func bareName(key string) string {
-	if _, name, ok := strings.Cut(key, groupSeparator); ok {
-		return name
-	}
-	return key
-}
-
-// parentOf returns the test that key is a subtest or a parametrised case of.
-func parentOf(key string) (string, bool) {
-	name := bareName(key)
-	end := strings.LastIndexAny(name, "/[")
-	return key[:len(key)-len(name)+max(end, 0)], end > 0
-}
-
-// ignored reports whether a pattern names the test or a parent of it, with or
-// without its group and modules.
-func ignored(key string, patterns []string) bool {
-	for ok := true; ok; key, ok = parentOf(key) {
-		for name, more := key, true; more; _, name, more = strings.Cut(name, groupSeparator) {
-			for _, pattern := range patterns {
-				if match, _ := path.Match(pattern, name); match || pattern == name {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }
