@@ -1,86 +1,59 @@
 package checkrun
 
 import (
-	"bufio"
 	"encoding/json"
-	"errors"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
 	"gotest.tools/gotestsum/testjson"
-
-	"replaybench/internal/check"
-	"replaybench/internal/sandbox/reexec"
-	"replaybench/internal/text/clip"
 )
 
-// A wrapper first on PATH adds -json to "go test" alone. In GOFLAGS it would
-// also change what go list prints, and make go vet exit 0 on findings.
-const (
-	goWrapper = "replaybench-go"
-	goPipe    = "go.jsonl"
-)
+// mostCrashes bounds how often one package is run again.
+const mostCrashes = 20
 
-func init() { reexec.Serve(goWrapper, goWrapperMain) }
-
-// goFinding is one line from the wrapper.
-type goFinding struct {
-	Key    string       `json:",omitzero"`
-	Status check.Status `json:",omitzero"`
-	Broken string       `json:",omitzero"`
-}
-
-func installGoWrapper(dir string) error {
-	wrapper, err := reexec.Link(dir, goWrapper)
-	if err != nil {
-		return err
-	}
-	// A fork while the script is open for writing would make it "text file busy".
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	return os.WriteFile(filepath.Join(dir, "go"), []byte("#!/bin/sh\nexec "+quote(wrapper)+" \"$@\"\n"), 0o700)
-}
-
-func (f *findings) readGoTests(pipe io.Reader) {
-	for lines := bufio.NewScanner(pipe); lines.Scan(); {
-		var finding goFinding
-		if json.Unmarshal(lines.Bytes(), &finding) != nil {
-			continue
-		}
-		f.add(finding.Key, finding.Status)
-		if finding.Broken != "" {
-			f.breaks(finding.Broken)
-		}
-	}
-}
-
+// goWrapperMain adds -json to "go test" alone. In GOFLAGS it would also change
+// what go list prints, and make go vet exit 0 on findings.
 func goWrapperMain(args []string) (int, error) {
-	dir := filepath.Dir(os.Args[0])
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return entry == dir })
-	if err := os.Setenv("PATH", strings.Join(path, ":")); err != nil {
-		return 0, err
-	}
-	program, err := exec.LookPath("go")
+	program, err := unwrap("go")
 	if err != nil {
 		return 0, err
 	}
 	at := testFlagsIndex(args)
 	if at < 0 {
-		return 0, syscall.Exec(program, append([]string{"go"}, args...), os.Environ())
+		return become(program, args)
 	}
-	pipe, err := os.OpenFile(filepath.Join(dir, goPipe), os.O_WRONLY, 0)
+	pipe, err := takePipe()
 	if err != nil {
 		return 0, err
 	}
 	// Carry on when the output goes to head. Ignoring would pass on to the tests.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	cmd := exec.Command(program, slices.Concat(args[:at], []string{"-json"}, args[at:])...)
+	events := newGoEvents(json.NewEncoder(pipe), hasFlag(args, "json"), hasFlag(args, "v", "bench"))
+	goTest := func(rest []string) (int, error) {
+		return runGoTest(exec.Command(program, slices.Concat(args[:at], []string{"-json"}, rest)...), events)
+	}
+	code, err := goTest(args[at:])
+	// A crash ends a package's tests. Those after it run now, so that they still count.
+	events.again = true
+	for _, name := range slices.Sorted(maps.Keys(events.packages)) {
+		p := events.packages[name]
+		for n := 0; p.crashed && n < mostCrashes && err == nil; n++ {
+			_, err = goTest(argsForRest(args[at:], name, p.done()))
+		}
+		if p.crashed && err == nil {
+			err = events.findings.Encode(finding{Broken: name + " crashes before all its tests have run"})
+		}
+	}
+	return code, err
+}
+
+func runGoTest(cmd *exec.Cmd, handler *goEvents) (int, error) {
 	cmd.Stdin, cmd.Stderr = os.Stdin, os.Stderr
 	events, err := cmd.StdoutPipe()
 	if err != nil {
@@ -89,16 +62,41 @@ func goWrapperMain(args []string) (int, error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	_, err = testjson.ScanTestOutput(testjson.ScanConfig{Stdout: events, IgnoreNonJSONOutputLines: true, Handler: &goEvents{
-		findings: json.NewEncoder(pipe), raw: hasFlag(args, "json"), verbose: hasFlag(args, "v", "bench"),
-		held: map[string]*clip.Buffer{}, failing: map[string]bool{},
-	}})
+	_, err = testjson.ScanTestOutput(testjson.ScanConfig{Stdout: events, IgnoreNonJSONOutputLines: true, Handler: handler})
 	_, _ = io.Copy(os.Stdout, events)
-	var exit *exec.ExitError
-	if errors.As(cmd.Wait(), &exit) {
-		return max(exit.ExitCode(), 1), nil
+	if ended := cmd.Wait(); ended != nil {
+		return exitCode(ended)
 	}
 	return 0, err
+}
+
+// goSwitches are the flags of go test that take no value.
+var goSwitches = strings.Fields("a artifacts asan benchmem buildvcs cover failfast fullpath json linkshared modcacherw msan race short trimpath v work x")
+
+// argsForRest changes the arguments of go test to run one package, less the tests that skip matches.
+func argsForRest(args []string, pkg, skip string) []string {
+	var packages, flags []string
+	if pkg != "command-line-arguments" {
+		packages = []string{pkg}
+	}
+	for len(args) > 0 && args[0] != "-args" && args[0] != "--args" {
+		name, value, joined := strings.Cut(strings.TrimLeft(args[0], "-"), "=")
+		isFlag, n := strings.HasPrefix(args[0], "-"), 1
+		if isFlag && !joined && !slices.Contains(goSwitches, name) && len(args) > 1 && !strings.HasPrefix(args[1], "-") {
+			value, n = args[1], 2
+		}
+		switch {
+		case !isFlag && strings.HasSuffix(args[0], ".go"):
+			packages = append(packages, args[0])
+		case !isFlag, strings.HasSuffix(name, "profile"): // The first run's profiles stay.
+		case name == "skip" && value != "":
+			skip += "|" + value
+		default:
+			flags = append(flags, args[:n]...)
+		}
+		args = args[n:]
+	}
+	return slices.Concat(packages, flags, []string{"-skip=" + skip}, args)
 }
 
 // testFlagsIndex returns where a flag can go if args run tests, else -1. A -C

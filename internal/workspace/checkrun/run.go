@@ -6,15 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"replaybench/internal/check"
 	"replaybench/internal/sandbox"
-	"replaybench/internal/text/clip"
 )
 
 // longestOutput is how much of a check's output is kept, in bytes.
@@ -46,7 +43,12 @@ func run(ctx context.Context, box *sandbox.Box, spec Spec) (check.Result, error)
 	if strings.TrimSpace(spec.Command) == "" {
 		return result, errors.New("the command is empty; give one, or remove the check")
 	}
-	if err := removeReports(box.Work(), spec.JUnit); err != nil {
+	script, commands, err := markSteps(spec.Command)
+	if err != nil {
+		return result, err
+	}
+	reports, err := watchReports(box.Work(), spec.JUnit)
+	if err != nil {
 		return result, err
 	}
 	home, err := box.Home()
@@ -58,20 +60,14 @@ func run(ctx context.Context, box *sandbox.Box, spec Spec) (check.Result, error)
 		return result, err
 	}
 	defer os.RemoveAll(dir)
-	if err := installGoWrapper(dir); err != nil {
+	if err := installHooks(home, dir); err != nil {
 		return result, err
 	}
-	found := &findings{}
-	finishGo, err := listen(filepath.Join(dir, goPipe), found.readGoTests)
-	if err != nil {
+	w := newWatcher(reports, commands)
+	defer w.finish()
+	if err := w.listen(dir); err != nil {
 		return result, err
 	}
-	defer finishGo()
-	finishPytest, err := listen(filepath.Join(dir, pytestPipe), found.readJUnit)
-	if err != nil {
-		return result, err
-	}
-	defer finishPytest()
 
 	limited := ctx
 	if spec.Timeout > 0 {
@@ -79,41 +75,20 @@ func run(ctx context.Context, box *sandbox.Box, spec Spec) (check.Result, error)
 		limited, cancel = context.WithTimeout(ctx, spec.Timeout)
 		defer cancel()
 	}
-	output := clip.NewBuffer(longestOutput)
-	text := &textReader{found: found}
-	both := io.MultiWriter(output, text)
+	script = prelude(dir, spec) + w.prelude(dir) + script
 	started := time.Now()
-	result.ExitCode, err = box.Run(limited, sandbox.Command{Args: sandbox.Shell(prelude(dir, spec) + spec.Command), Stdout: both, Stderr: both})
+	result.ExitCode, err = box.Run(limited, sandbox.Command{Args: sandbox.Shell(script), Stdout: w, Stderr: w})
 	result.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	result.TimedOut = errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
 	if err != nil && !result.TimedOut {
 		return result, err
 	}
-	finishGo()
-	finishPytest()
-	text.finish()
-	found.readReports(box.Work(), spec.JUnit)
+	w.finish()
+	w.text.finish()
+	reports.readNew(w.found)
 
-	result.Tests, result.Output = found.tests, output.String()
-	if found.broken {
-		result.Broken = cmp.Or(check.ErrorLine(cmp.Or(found.cause, result.Output)), "the tests could not run")
-	}
+	result.ExitCode = cmp.Or(result.ExitCode, w.exitCode)
+	result.Output, result.FailedSteps = w.output.String(), w.failed
+	w.found.fill(&result, box.Work(), home)
 	return result, nil
 }
-
-const pytestPipe = "pytest.xml"
-
-// prelude sets the shell up so that failures show. It is one line, so that the
-// command's own line numbers stay right.
-func prelude(dir string, spec Spec) string {
-	script := `command set -o pipefail 2>/dev/null; export GOFLAGS="${GOFLAGS:+$GOFLAGS }-count=1"; `
-	// The wrapper must not make a script believe that Go is installed.
-	script += `command -v go >/dev/null && PATH=` + quote(dir) + `:$PATH; `
-	if spec.JUnit == "" && !strings.Contains(spec.Command, "no:junitxml") {
-		option := quote("--junitxml=" + filepath.Join(dir, pytestPipe))
-		script += `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS "` + quote(option) + "; "
-	}
-	return script
-}
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

@@ -22,15 +22,18 @@ type (
 	tests = map[string]check.Status
 )
 
-func newBox(t *testing.T, mode string, content files) *sandbox.Box {
+func newBox(t *testing.T, mode string, content files, allow ...string) *sandbox.Box {
 	t.Helper()
 	sandboxtest.Scrub(t)
-	s, scope := sandboxtest.New(t, sandbox.Config{Mode: mode}, content)
+	s, scope := sandboxtest.New(t, sandbox.Config{Mode: mode, Allow: allow}, content)
 	return sandboxtest.Open(t, s, scope)
 }
 
 func run(t *testing.T, box *sandbox.Box, spec checkrun.Spec) check.Result {
 	t.Helper()
+	if spec.Timeout == 0 {
+		spec.Timeout = 5 * time.Minute
+	}
 	result, err := checkrun.Run(t.Context(), box, spec)
 	if err != nil {
 		t.Fatal(err)

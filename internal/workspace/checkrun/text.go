@@ -14,27 +14,23 @@ import (
 const maxLineBytes = 4 << 10
 
 var (
-	tapPoint    = regexp.MustCompile(`^( *)(not )?ok (?:(\d+)(?: -)?(?: |$)|- )(.*)$`)
-	tapOpening  = regexp.MustCompile(`^(TAP version |1\.\.\d|(not )?ok \d| *# Subtest)`)
-	tapSkipped  = regexp.MustCompile(`(?i)(?:^|\s)#\s*(?:skip|todo).*$`)
-	cargoBinary = regexp.MustCompile(`^ +(?:Running .*/([\w-]+)-[0-9a-f]+\)?|Doc-tests (\S+))$`)
-	cargoTest   = regexp.MustCompile(`^test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b`)
+	tapPoint   = regexp.MustCompile(`^( *)(not )?ok (?:(\d+)(?: -)?(?: |$)|- )(.*)$`)
+	tapOpening = regexp.MustCompile(`^(TAP version |1\.\.\d|(not )?ok \d| *# Subtest)`)
+	tapSkipped = regexp.MustCompile(`(?i)(?:^|\s)#\s*(?:skip|todo).*$`)
 	// Node 23 and later print this in place of TAP.
 	nodeTest = regexp.MustCompile(`^ *([✔✖﹣]) (.+) \(\d+\.\d+ms\)( # .*)?$`)
 	// Node reports a whole file as a test only if it crashed or held no test.
 	nodeFile = regexp.MustCompile(`^(/.*|\S+)\.[cm]?[jt]s$`)
 )
 
-var statusWords = map[string]check.Status{
-	"ok": check.Pass, "FAILED": check.Fail, "ignored": check.Skip, "✔": check.Pass, "✖": check.Fail, "﹣": check.Skip,
-}
+var statusWords = map[string]check.Status{"✔": check.Pass, "✖": check.Fail, "﹣": check.Skip}
 
 // textReader finds the results of TAP, Node and cargo in a check's output.
 type textReader struct {
 	found *findings
 	line  []byte
+	cargo cargoReader
 
-	binary     string // the cargo test binary that is running
 	announced  string // the last test that Node announced
 	inTAP      bool   // until TAP has begun, an indented "ok" is quoted text
 	afterPoint bool
@@ -61,25 +57,22 @@ func (t *textReader) Write(p []byte) (int, error) {
 func (t *textReader) finish() {
 	t.endLine()
 	t.flushSubtests()
+	t.cargo.cutShort(t.found)
 }
 
 func (t *textReader) endLine() {
 	line := strings.TrimRight(ansi.Strip(string(t.line)), " \r\n")
 	t.line = t.line[:0]
-	if t.readTAP(line) {
+	if t.cargo.read(line, t.found) || t.readTAP(line) {
 		return
 	}
-	if m := cargoBinary.FindStringSubmatch(line); m != nil {
-		t.binary = m[1] + m[2]
-	} else if m := cargoTest.FindStringSubmatch(line); m != nil {
-		t.found.add(check.Key(cmp.Or(t.binary, "cargo"), m[1]), statusWords[m[2]])
-	} else if m := nodeTest.FindStringSubmatch(line); m != nil {
+	if m := nodeTest.FindStringSubmatch(line); m != nil {
 		status := statusWords[m[1]]
 		if m[3] != "" {
 			status = check.Skip
 		}
 		if !t.readNodeFile(m[2], status) {
-			t.found.add(m[2], status)
+			t.found.add(check.Literal(m[2]), status)
 		}
 	}
 }
@@ -107,7 +100,7 @@ func (t *textReader) readTAP(line string) bool {
 	}
 	t.afterPoint = true
 	name := strings.TrimSpace(tapSkipped.ReplaceAllString(m[4], ""))
-	point := subtest{len(m[1]), cmp.Or(name, "test "+m[3]), check.Pass}
+	point := subtest{len(m[1]), cmp.Or(check.Literal(name), "test "+m[3]), check.Pass}
 	if tapSkipped.MatchString(m[4]) {
 		point.status = check.Skip
 	} else if m[2] != "" {
