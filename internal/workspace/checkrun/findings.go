@@ -130,6 +130,9 @@ func (f *findings) fill(result *check.Result, work, home string) {
 			result.Tests[key] = status
 		}
 	}
+	for i, step := range result.FailedSteps {
+		result.FailedSteps[i].Error = relative.Replace(step.Error)
+	}
 	if f.running > 0 && !result.TimedOut {
 		f.breaks("the test runner ended before its tests did")
 	}

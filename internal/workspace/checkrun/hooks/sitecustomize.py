@@ -28,6 +28,7 @@ class Run:
     """One run of tests. While it lasts, the runs that its tests start cannot find the pipe."""
 
     def __init__(self, result: Any) -> None:
+        import atexit
         import json
 
         self.path = os.environ.pop(PIPE)
@@ -36,11 +37,19 @@ class Run:
         self.folder = os.getcwd()
         self.pipe = os.open(self.path, os.O_WRONLY)
         self.send(Runs=1)
+        self.ended = False
+        atexit.register(self.end)  # Some runners never call stopTestRun.
         for method in [*STATUSES, "addSubTest", "stopTestRun"]:
             self.listen(result, method)
 
     def send(self, **finding: Any) -> None:
         self.write(self.pipe, self.encode(finding).encode() + b"\n")
+
+    def end(self) -> None:
+        if not self.ended:
+            self.ended = True
+            self.send(Runs=-1)
+            os.environ[PIPE] = self.path
 
     def listen(self, result: Any, method: str) -> None:
         original = getattr(result, method, None)
@@ -54,8 +63,7 @@ class Run:
 
     def note(self, method: str, *args: Any) -> None:
         if method == "stopTestRun":
-            self.send(Runs=-1)
-            os.environ[PIPE] = self.path
+            self.end()
         elif method == "addSubTest":
             self.report(args[1], "fail" if args[2] else "pass")
             if args[2]:
