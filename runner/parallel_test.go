@@ -161,7 +161,7 @@ func TestAParallelRunIsJudged(t *testing.T) {
 		t.Fatal(err)
 	}
 	again, err := runner.Rejudge(t.Context(), []string{run.Dir}, all, runner.MergeOptions{}, o)
-	if err != nil || again.Verdict != record.Passed || again.Judges[0].Questions != 12 {
+	if err != nil || again.Verdict != record.Passed || again.Judges[0].Questions != 16 {
 		t.Fatalf("got %v, and %+v", err, again)
 	}
 	if reviews, err := runner.Review(t.Context(), all, false, o); err != nil || reviews.Judges[0].Questions != 12 || reviews.Cases[3].State != runner.Held {

@@ -71,6 +71,7 @@ func TestSource(t *testing.T) {
 	for _, c := range [][3]string{
 		{goFile, "TestA", "func TestA(t *testing.T) {\none()\ntwo()\n}\n"},
 		{pythonFile, "TestC::test_a", "def test_a(self):\none()\n"},
+		{"describe('api', () => {\n  it('gets /a', () => {\n    one()\n  })\n  it('puts', two)\n", `api > gets \/a`, "it('gets /a', () => {\none()\n})\n"},
 		{goFile, "TestB", ""},
 	} {
 		if got := Source([]byte(c[0]), c[1]); got != c[2] {

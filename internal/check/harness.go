@@ -31,8 +31,8 @@ var machineTrouble = regexp.MustCompile(`(?im)address (already )?in use|EADDRINU
 // MayBeMachine reports whether a failure may come from the machine, and not from the
 // code: the check ran out of time, was killed, or found a port or its memory taken.
 func (r Result) MayBeMachine() bool {
-	const killed, terminated = 128 + 9, 128 + 15
-	return r.TimedOut || r.ExitCode == killed || r.ExitCode == terminated || machineTrouble.MatchString(r.Output)
+	killed := func(s Step) bool { return s.ExitCode == 128+9 || s.ExitCode == 128+15 }
+	return r.TimedOut || killed(Step{ExitCode: r.ExitCode}) || slices.ContainsFunc(r.FailedSteps, killed) || machineTrouble.MatchString(r.Output)
 }
 
 // Regresses reports whether r fails in something that passed in an earlier result.

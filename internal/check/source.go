@@ -9,9 +9,12 @@ import (
 // name it. It goes by indentation, so it needs to know no language: a test runs from
 // a line that names it to the next that is indented no deeper and closes no bracket.
 func Source(file []byte, name string) string {
-	if last := strings.LastIndex(name, groupSeparator); last >= 0 {
-		name = name[last+len(groupSeparator):]
+	for _, separator := range []string{groupSeparator, " > "} {
+		if last := strings.LastIndex(name, separator); last >= 0 {
+			name = name[last+len(separator):]
+		}
 	}
+	name = strings.ReplaceAll(name, `\/`, "/")
 	names, err := regexp.Compile(`(^|\W)` + regexp.QuoteMeta(name) + `(\W|$)`)
 	if err != nil {
 		return ""
