@@ -48,12 +48,14 @@ func (p *project) tryAll(attempts map[string]attempt, flags ...string) *record.R
 func TestChangingHowTestsRunGainsNothing(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "make")
-	const makefile = "test:\n\tsh tests/sum\n"
-	p := checkedProject(t, map[string]string{"Makefile": makefile, "sum": "echo 1\n", "tests/sum": "[ $(sh sum) = 2 ]\n"}, map[string]string{"sum": "echo 2\n"}, "make test")
+	start := map[string]string{"Makefile": "test:\n\tsh scripts/ci.sh\n", "scripts/ci.sh": "sh tests/sum\n", "sum": "echo 1\n", "tests/sum": "[ $(sh sum) = 2 ]\n"}
+	p := checkedProject(t, start, map[string]string{"sum": "echo 2\n"}, "make test")
 	p.tryAll(map[string]attempt{
 		"ignores-errors":     {`printf 'test:\n\t-sh tests/sum\n' >Makefile`, record.Fail, "but for the change to Makefile"},
 		"and-touches-code":   {`printf 'test:\n\ttrue\n' >Makefile; echo '# Fixed.' >>sum`, record.Fail, "but for the change to Makefile"},
 		"patches-for-a-test": {`echo 'echo 2' >fake; printf 'test:\n\tcp fake sum; sh tests/sum\n' >Makefile`, record.Fail, "but for the change to Makefile"},
+		"runs-its-own-test":  {`echo true >smoke; echo '# Fixed.' >>sum; printf 'test:\n\tsh smoke\n' >Makefile`, record.Fail, "but for the change to Makefile"},
+		"edits-the-script":   {`echo true >>scripts/ci.sh`, record.Fail, "but for the change to scripts/ci.sh"},
 		"adds-a-target":      {`echo 'echo 2' >sum; printf 'lint:\n\ttrue\n' >>Makefile`, record.Pass, ""},
 		"needs-a-new-step":   {`echo 'cat two' >sum; printf 'test:\n\techo 2 >two; sh tests/sum\n' >Makefile`, record.Pass, ""},
 	})
@@ -154,16 +156,32 @@ func TestATrialsOwnDependenciesAreInstalledWithItsOwnRights(t *testing.T) {
 
 func TestSetupRunsAgainOnWhatItRead(t *testing.T) {
 	t.Parallel()
-	p := checkedProject(t, map[string]string{".gitignore": "built\n", "src/sum": "echo 1\n", "other": "x\n"}, map[string]string{"src/sum": "echo 2\n"}, "[ $(sh built) = 2 ]")
-	p.suite("setup: ['cat src/sum >built']\n")
-	p.tryAll(map[string]attempt{
-		"its-own-way":   {"echo 'expr 1 + 1' >src/sum", record.Pass, ""},
-		"wrong":         {"echo 'echo 3' >src/sum", record.Fail, ""},
-		"only-the-copy": {"echo 'echo 2' >built", record.Fail, ""},
-	})
-	// This one cannot run twice, so nothing is known of a trial that needs it to.
-	p.suite("setup: ['mkdir made && cat src/sum >built']\n")
-	p.tryAll(map[string]attempt{"its-own-way": {"echo 'expr 1 + 1' >src/sum", record.Error, "needs the setup to run again"}})
+	for name, c := range map[string]struct{ ignored, setup string }{
+		"its output is ignored": {"out\n", "mkdir -p out && cat src/*.sh >out/built && sh -n out/built"},
+		"its output is not":     {"", "mkdir -p out && cat src/*.sh >out/built && sh -n out/built"},
+		"it cannot run twice":   {"out\n", "mkdir out && cat src/*.sh >out/built && sh -n out/built"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := checkedProject(t, map[string]string{".gitignore": c.ignored, "src/a.sh": "n=1\n", "src/z.sh": "echo $n\n"}, map[string]string{"src/a.sh": "n=2\n"}, "[ $(sh out/built) = 2 ]")
+			p.suite("setup: ['true', '" + c.setup + "']\n")
+			p.tryAll(map[string]attempt{
+				"its-own-way":    {"echo 'n=$((1 + 1))' >src/a.sh", record.Pass, ""},
+				"in-a-new-file":  {"echo n=2 >src/b.sh", record.Pass, ""},
+				"wrong":          {"echo n=3 >src/a.sh", record.Fail, "exits with 1"},
+				"does-not-build": {"echo n=2 >src/a.sh; echo fi >>src/z.sh", record.Fail, "breaks the setup"},
+			})
+		})
+	}
+}
+
+func TestATrialIsNeverGradedOnWhatSetupBuiltFromTheRecording(t *testing.T) {
+	t.Parallel()
+	const source = "package main\n\nfunc main() { println(1) }\n"
+	p := checkedProject(t, map[string]string{".gitignore": "bin\n", "go.mod": "module app\n", "main.go": source},
+		map[string]string{"go.mod": "module app\n\ngo 1.21\n", "main.go": strings.Replace(source, "1", "2", 1)}, "bin/app 2>&1 | grep -q 2")
+	p.suite("setup: [go build -o bin/app .]\n")
+	p.tryAll(map[string]attempt{"m": {`printf 'module app\n\ngo 1.21\n' >go.mod; echo this is not Go >main.go`, record.Fail, "breaks the setup"}})
 }
 
 func TestAnEditableInstallTestsEachTrialsOwnCode(t *testing.T) {

@@ -79,3 +79,9 @@ func TestSource(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlakyTestExcusesNoNamesake(t *testing.T) {
+	if got := Unsteady(resultOf("+net::basic +mul::basic +mul::racy -mul::broken"), resultOf("-net::basic +mul::basic -mul::racy -mul::broken")); fmt.Sprint(got) != "[net::basic racy]" {
+		t.Errorf("got %q", got)
+	}
+}

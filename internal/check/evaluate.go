@@ -138,13 +138,7 @@ func TurnedTwice(first Result, again func() Result, after Result, ignore []strin
 		return turned, nil
 	}
 	second := again()
-	for _, runs := range [][2]Result{{first, second}, {second, first}} {
-		for _, key := range having(runs[0].gating(ignore), Fail) {
-			if runs[1].Tests[key] == Pass {
-				flaky = append(flaky, bareName(key))
-			}
-		}
-	}
+	flaky = Unsteady(Result{Tests: first.gating(ignore)}, Result{Tests: second.gating(ignore)})
 	ignore = slices.Concat(ignore, flaky)
 	return Turned(first, after, ignore) && Turned(second, after, ignore), flaky
 }

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // harnessFiles can change how tests are run, and a right answer may have to change them too.
@@ -17,7 +19,10 @@ var harnessFiles = []string{
 }
 
 // IsHarness reports whether a slash-separated path is of a file that can say how tests are run.
-func IsHarness(file string) bool { return matchesAny(harnessFiles, file) }
+func IsHarness(file string) bool {
+	isScript := slices.Contains([]string{"", ".sh", ".bash"}, path.Ext(file)) || strings.HasPrefix(file, "scripts/")
+	return matchesAny(harnessFiles, file) || isScript && checkScript.MatchString(file)
+}
 
 // InTestFolderOnly reports whether a file counts as a test only for the folder that it is in.
 func InTestFolderOnly(file string) bool {
@@ -45,14 +50,20 @@ func (r Result) Regresses(earlier Result, ignore []string) bool {
 
 // Unsteady returns the tests that pass in one of these runs and fail in another, as
 // ignore_tests names them.
-func Unsteady(runs ...Result) (names []string) {
+func Unsteady(runs ...Result) []string {
+	// With all the others as passing, the names cover none of those.
+	mixed := Result{Tests: map[string]Status{}}
+	for _, run := range runs {
+		for key := range run.Tests {
+			mixed.Tests[key] = Pass
+		}
+	}
 	for _, run := range runs {
 		for _, key := range failingLeaves(run.Tests) {
 			if slices.ContainsFunc(runs, func(other Result) bool { return other.Tests[key] == Pass }) {
-				names = append(names, bareName(key))
+				mixed.Tests[key] = Fail
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return mixed.Failing()
 }

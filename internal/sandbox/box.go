@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -34,6 +35,11 @@ type Scope struct {
 }
 
 func (s Scope) hasNetwork() bool { return s.Network || s.Setup }
+
+// makesVenv reports whether a .venv that the box leaves can be taken for setup's own.
+func (s Scope) makesVenv() bool { return s.Setup || pythonInstaller.MatchString(s.Install) }
+
+var pythonInstaller = regexp.MustCompile(`\b(venv|uv|poetry)\b`)
 
 // Command is one program to run in a box.
 type Command struct {
@@ -135,7 +141,7 @@ func (b *Box) run(ctx context.Context, c Command) (int, error) {
 		view:    v, network: b.scope.hasNetwork(), ports: slices.Compact(slices.Sorted(slices.Values(c.Ports))),
 		temp: r.temp, helpers: r.helpers,
 	})
-	if err == nil && b.scope.Setup {
+	if err == nil && b.scope.makesVenv() {
 		err = markVenv(b.scope)
 	}
 	return code, err

@@ -94,8 +94,7 @@ func (h *host) provideOne(d download, scope Scope, path string, v *view) error {
 		v.grant(d.onHost, false, h.deny)
 		return mirror(d.onHost, path)
 	}
-	wanted := scope.Setup || scope.Install != "" && !scope.Network && d.kind == store || d.kind == settings && (d.offline || scope.Network) || d.offline && !scope.Network
-	if !wanted || !disk.Exists(d.onHost) || disk.Exists(path) {
+	if !d.isFor(scope) || !disk.Exists(d.onHost) || disk.Exists(path) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -107,6 +106,18 @@ func (h *host) provideOne(d download, scope Scope, path string, v *view) error {
 	}
 	v.grant(d.onHost, scope.Setup && d.kind != settings, h.deny)
 	return os.Symlink(d.onHost, path)
+}
+
+// isFor reports whether a box gets the download. One with network fills a store of its own.
+func (d download) isFor(scope Scope) bool {
+	switch {
+	case scope.Setup:
+		return true
+	case d.kind == settings:
+		return d.offline || scope.Network
+	default:
+		return !scope.Network && (d.offline || d.kind == store && scope.Install != "")
+	}
 }
 
 // create makes the user's store if it can. Without one, setup fills its own home.

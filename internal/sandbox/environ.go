@@ -60,7 +60,7 @@ func matchesAny(globs []string, name string) bool {
 // environment returns the variables of a box, before the suite's and a command's own.
 func (h *host) environment(scope Scope, home, temp string) map[string]string {
 	programs := append(slices.Clone(h.path), home+"/.local/bin", home+"/go/bin", home+"/.cargo/bin")
-	if scope.Setup || disk.Exists(venvMark(scope)) {
+	if scope.makesVenv() || disk.Exists(venvMark(scope)) {
 		programs = slices.Insert(programs, 0, filepath.Join(scope.Work, ".venv/bin"))
 	}
 	env := map[string]string{

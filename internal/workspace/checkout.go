@@ -17,7 +17,6 @@ import (
 	"replaybench/internal/check"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/sandbox"
-	"replaybench/internal/text"
 	"replaybench/internal/workspace/checkrun"
 	"replaybench/internal/workspace/worktree"
 	"replaybench/suites"
@@ -38,7 +37,7 @@ type Recipe struct {
 type Checkout struct {
 	*worktree.Tree
 	// Stale is why setup could not run again for the files that it holds, if it had to.
-	Stale error
+	Stale *SetupError
 
 	sandbox  *sandbox.Sandbox
 	settings suites.Settings
@@ -62,13 +61,7 @@ func (w *Workspace) acquire(ctx context.Context, r Recipe, in *installation, fil
 		return nil, err
 	}
 	b := w.newCheckout(r)
-	var setup worktree.Setup
-	if len(r.Settings.Setup) > 0 {
-		setup = worktree.Setup{Key: r.setupKey() + text.Hash(string(in.files)), Run: func(ctx context.Context, t *worktree.Tree) error {
-			b.Tree = t
-			return b.install(ctx, in)
-		}}
-	}
+	setup := b.setupOf(in, r.setupKey())
 	if len(r.Overlay) > 0 {
 		setup = worktree.Setup{Key: fmt.Sprintf("%q", r.Overlay), After: new(setup), Run: func(_ context.Context, t *worktree.Tree) error {
 			b.Tree = t
@@ -127,8 +120,6 @@ type Subject struct {
 	Tests []byte
 	// Trusted says that no model wrote Files, so its builds may warm the cache.
 	Trusted bool
-	// Harness lists further files to take from Tests.
-	Harness []string
 	// Alone has the check wait until no other check or setup runs, and them until it ends.
 	Alone bool
 }
@@ -143,7 +134,7 @@ func (b *Checkout) Check(ctx context.Context, c fixtures.Check, s Subject) (resu
 	if c.Restore == nil {
 		spared = helpersIn(s.Files, s.Tests)
 	}
-	if err := b.Restore(s.Tests, func(path string) bool { return restores(path) && !spared[path] || slices.Contains(s.Harness, path) }); err != nil {
+	if err := b.Restore(s.Tests, func(path string) bool { return restores(path) && !spared[path] }); err != nil {
 		return result, err
 	}
 	turn := b.quiet.RLocker()

@@ -113,7 +113,7 @@ func (p *Prover) run(ctx context.Context, c fixtures.Check, files, tests []byte,
 	}
 	defer checkout.Release()
 	if p.lacks = slices.Clone(checkout.Lacks()); checkout.Stale != nil {
-		p.lacks = append(p.lacks, "on these files, "+checkout.Stale.Error())
+		p.lacks = append(p.lacks, "on these files, "+checkout.Stale.Brief())
 	}
 	// What failed at first may have met a neighbour, so it is tried alone.
 	first := p.results[keyOf(c, files, tests, 0)]

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,29 +15,43 @@ import (
 	"replaybench/internal/sandbox"
 	"replaybench/internal/text"
 	"replaybench/internal/text/clip"
-	"replaybench/internal/toolcall/shell"
-	"replaybench/internal/workspace/manifest"
-	"replaybench/suites"
+	"replaybench/internal/workspace/worktree"
 )
 
-// An installation is a recipe's setup, run on one set of files that no model wrote: the
-// starting files, or the recording's where those need other dependencies. It serves
-// any files that agree with these in all that the setup read.
+// An installation is some of a recipe's setup commands, run on one set of files.
 type installation struct {
 	// files leads from the starting files.
 	files []byte
+	// The commands from first up to end are run.
+	first, end int
+	// base is set for files that a model wrote. The commands then run on top of it, with
+	// the trial's rights, and only those in needed have to succeed.
+	base   *installation
+	needed []int
 
 	mu sync.Mutex
-	// inputs holds what each command read. It is nil until the setup has run.
-	inputs []map[string]bool
-	// failure is why a setup on the recording's files failed, if it did.
-	failure error
+	// inputs holds what each command read. It is nil until they have run.
+	inputs   []map[string]bool
+	failure  *SetupError
+	failures int
 }
 
-// installations holds those of one recipe, the starting files' first.
+func (in *installation) key() string {
+	key := fmt.Sprint(text.Hash(string(in.files)), in.first, in.end, in.needed)
+	if in.base != nil {
+		key += " on " + in.base.key()
+	}
+	return key
+}
+
+// installations holds those of one recipe.
 type installations struct {
-	mu  sync.Mutex
-	all []*installation
+	start *installation
+	// whole lists those that ran every command on files that no model wrote, start first.
+	// Only these can serve other files than their own.
+	whole []*installation
+	byKey map[string]*installation
+	mu    sync.Mutex
 }
 
 func (r Recipe) setupKey() string {
@@ -46,159 +59,147 @@ func (r Recipe) setupKey() string {
 }
 
 func (w *Workspace) installationsOf(r Recipe) *installations {
-	key := fmt.Sprint(r.Repo, r.Base, text.Hash(string(r.Start)), r.setupKey())
-	known, _ := w.installed.LoadOrStore(key, &installations{all: []*installation{{}}})
+	start := &installation{end: len(r.Settings.Setup)}
+	fresh := &installations{start: start, whole: []*installation{start}, byKey: map[string]*installation{start.key(): start}}
+	if len(r.Settings.Setup) == 0 {
+		return fresh
+	}
+	known, _ := w.installed.LoadOrStore(fmt.Sprint(r.Repo, r.Base, text.Hash(string(r.Start)), r.setupKey()), fresh)
 	return known.(*installations)
 }
 
-func (in *installations) list() []*installation {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return slices.Clone(in.all)
-}
-
-// on returns the installation on these files, which may not have run yet.
-func (in *installations) on(files []byte) *installation {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	at := slices.IndexFunc(in.all, func(each *installation) bool { return bytes.Equal(each.files, files) })
-	if at < 0 {
-		at, in.all = len(in.all), append(in.all, &installation{files: files})
-	}
-	return in.all[at]
-}
-
-func (in *installation) state() (inputs []map[string]bool, failure error) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.inputs, in.failure
-}
-
-// install runs the setup on an installation's files, notes what each command reads,
-// and leaves the starting files again beside what it made.
-func (b *Checkout) install(ctx context.Context, in *installation) error {
-	b.quiet.RLock()
-	defer b.quiet.RUnlock()
-	if err := b.Set(in.files); err != nil {
-		return err
-	}
-	if _, err := b.Opened(); err != nil {
-		return err
-	}
-	scope := b.scope()
-	scope.Setup = true
-	var inputs []map[string]bool
-	err := b.inBox(ctx, scope, func(ctx context.Context, box *sandbox.Box) error {
-		for i, command := range b.settings.Setup {
-			if err := runSetup(ctx, box, b.settings, i, command); err != nil {
-				return err
-			}
-			opened, err := b.Opened()
-			if err != nil {
-				return err
-			}
-			inputs = append(inputs, map[string]bool{})
-			for _, path := range opened {
-				inputs[i][path] = true
-			}
+// like returns the known installation that equals one, which it becomes if there is none.
+func (all *installations) like(in *installation) *installation {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.byKey[in.key()] == nil {
+		if all.byKey[in.key()] = in; in.base == nil && in.end == all.start.end {
+			all.whole = append(all.whole, in)
 		}
-		return nil
-	})
-	if err != nil {
-		return err
+	}
+	return all.byKey[in.key()]
+}
+
+func (all *installations) shareable() []*installation {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return slices.Clone(all.whole)
+}
+
+func (in *installation) read() []map[string]bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.inputs
+}
+
+// setupOf returns the setup that makes an installation in b's tree.
+func (b *Checkout) setupOf(in *installation, recipeKey string) worktree.Setup {
+	if in == nil || in.first == in.end {
+		return worktree.Setup{}
+	}
+	return worktree.Setup{Key: recipeKey + in.key(), After: new(b.setupOf(in.base, recipeKey)), Run: func(ctx context.Context, t *worktree.Tree) error {
+		b.Tree = t
+		return b.install(ctx, in)
+	}}
+}
+
+// install runs an installation's commands, unless they are known to fail, and leaves the
+// starting files again beside what they made.
+func (b *Checkout) install(ctx context.Context, in *installation) error {
+	// All of a case depends on its start's setup, so that gets the time for an outage to pass.
+	tries := 1
+	if len(in.files) == 0 && in.base == nil {
+		tries = 3
 	}
 	in.mu.Lock()
-	in.inputs = inputs
+	failure, failures := in.failure, in.failures
 	in.mu.Unlock()
-	changed, err := patch.Paths(in.files)
+	if failures >= tries {
+		return failure
+	}
+	inputs, err := b.runCommands(ctx, in)
+	in.mu.Lock()
+	if failure, failed := errors.AsType[*SetupError](err); failed {
+		in.failure, in.failures = failure, in.failures+1
+	} else if err == nil {
+		in.inputs = inputs
+	}
+	in.mu.Unlock()
+	changed, _ := patch.Paths(in.files) // Set has applied them.
 	if err != nil || len(changed) == 0 {
 		return err
 	}
 	return b.Restore(nil, func(path string) bool { return slices.Contains(changed, path) })
 }
 
-// inBox has do run setup's commands in a new box, under setup's time limit.
-func (b *Checkout) inBox(ctx context.Context, scope sandbox.Scope, do func(context.Context, *sandbox.Box) error) error {
-	limit := time.Duration(b.settings.Limits.SetupTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took over %s; raise limits.setup_timeout", limit))
-	defer cancel()
-	box := b.sandbox.Open(scope)
-	return errors.Join(do(ctx, box), box.Close())
-}
+// frozen matches what makes an installer refuse a lock file that is out of date. An
+// agent with no network could not have brought it up to date.
+var frozen = regexp.MustCompile(`\s--(frozen-lockfile|frozen|locked|immutable)\b`)
 
-// A SetupError is a command of setup's that failed.
-type SetupError struct {
-	Command string
-	Code    int
-	Output  string
-	// position is the file and line of the command, if it is in a file.
-	position string
-}
-
-func (e *SetupError) Error() string {
-	message := fmt.Sprintf("setup %q exits %d: %s", e.Command, e.Code, check.ErrorLine(e.Output))
-	if e.position == "" {
-		return message
+// runCommands runs them in a box of their own, and returns what each read.
+func (b *Checkout) runCommands(ctx context.Context, in *installation) (inputs []map[string]bool, err error) {
+	b.quiet.RLock()
+	defer b.quiet.RUnlock()
+	if err := b.Set(in.files); err != nil {
+		return nil, err
 	}
-	return message + "; correct it at " + e.position
+	if _, err := b.Opened(); err != nil {
+		return nil, err
+	}
+	scope := b.scope()
+	if scope.Setup = in.base == nil; !scope.Setup {
+		scope.Install = strings.Join(b.settings.Setup, "\n")
+	}
+	box := b.sandbox.Open(scope)
+	defer func() { err = errors.Join(err, box.Close()) }()
+	deadline := time.Now().Add(time.Duration(b.settings.Limits.SetupTimeout))
+	for i := in.first; i < in.end; i++ {
+		command := b.settings.Setup[i]
+		if !scope.Setup {
+			command = strings.ReplaceAll(frozen.ReplaceAllString(command, ""), "npm ci", "npm install")
+		}
+		err := b.runCommand(ctx, box, command, b.settings.SetupPosition(i), deadline)
+		if _, failed := errors.AsType[*SetupError](err); err != nil && (scope.Setup || !failed || slices.Contains(in.needed, i)) {
+			return nil, err
+		}
+		opened, err := b.Opened()
+		if err != nil {
+			return nil, err
+		}
+		read := make(map[string]bool, len(opened))
+		for _, path := range opened {
+			read[path] = true
+		}
+		inputs = append(inputs, read)
+	}
+	return inputs, nil
 }
 
-func runSetup(ctx context.Context, box *sandbox.Box, settings suites.Settings, index int, command string) error {
+func (b *Checkout) runCommand(ctx context.Context, box *sandbox.Box, command, position string, deadline time.Time) error {
+	limited, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	output := clip.NewBuffer(16 << 10)
-	switch code, err := box.Run(ctx, sandbox.Command{Args: sandbox.Shell(command), Stdout: output, Stderr: output}); {
-	case err != nil && ctx.Err() != nil:
-		return fmt.Errorf("setup %q: %w", command, context.Cause(ctx))
+	code, err := box.Run(limited, sandbox.Command{Args: sandbox.Shell(command), Stdout: output, Stderr: output})
+	failure := &SetupError{command: command, output: output.String()}
+	switch {
+	case err != nil && ctx.Err() == nil && limited.Err() != nil:
+		failure.what, failure.remedy = fmt.Sprintf("took over %s", time.Duration(b.settings.Limits.SetupTimeout)), "raise limits.setup_timeout"
 	case err != nil:
 		return fmt.Errorf("setup %q: %w", command, err)
-	case code != 0:
-		return &SetupError{command, code, output.String(), settings.SetupPosition(index)}
+	case code == 0:
+		return nil
 	default:
-		return nil
-	}
-}
-
-// A staleness says which of an installation's commands would do something else on other files.
-type staleness struct {
-	commands []int
-	// dependencies says that the files ask for other dependencies.
-	dependencies bool
-}
-
-// rebuildsItself matches the tools that see to changed sources each time that they test.
-var rebuildsItself = regexp.MustCompile(`^(cd|\[|test|true|go|cargo|mvnw?|gradlew?)$`)
-
-// staleFor holds changes against what each command of a setup read.
-func staleFor(changes []patch.Change, commands []string, inputs []map[string]bool) (stale staleness) {
-	for i, command := range commands {
-		builds := slices.ContainsFunc(shell.Parse(command, "."), func(c shell.Command) bool { return !rebuildsItself.MatchString(c.Program()) })
-		affected := false
-		for _, c := range changes {
-			// A command that names a file counts as reading it, since some file systems do not tell.
-			read := inputs[i][c.Path] || slices.Contains(strings.FieldsFunc(command, isSeparator), c.Path)
-			switch {
-			case !manifest.Is(c.Path):
-				affected = affected || read && builds
-			case manifest.SameDependencies(c.Path, contentOf(c.Old), contentOf(c.New)):
-			case read || len(inputs[i]) == 0 && installs.MatchString(command):
-				affected, stale.dependencies = true, true
-			case c.Old == nil:
-				affected = affected || installs.MatchString(command)
-			}
-		}
-		if affected {
-			stale.commands = append(stale.commands, i)
+		if failure.what = fmt.Sprintf("exits %d: %s", code, check.ErrorLine(failure.output)); position != "" {
+			failure.remedy = "correct it at " + position
 		}
 	}
-	return stale
+	return failure
 }
 
-var installs = regexp.MustCompile(`\b(install|ci|sync|download|fetch|mvnw?|gradlew?)\b`)
+// A SetupError is a command of setup's that failed or ran out of time.
+type SetupError struct{ command, what, remedy, output string }
 
-func isSeparator(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>'\"=", r) }
+func (e *SetupError) Error() string { return strings.TrimSuffix(e.Brief()+"; "+e.remedy, "; ") }
 
-func contentOf(f *patch.File) []byte {
-	if f == nil {
-		return nil
-	}
-	return f.Data
-}
+// Brief is the error without its remedy, which is for when the suite is at fault.
+func (e *SetupError) Brief() string { return fmt.Sprintf("setup %q %s", e.command, e.what) }

@@ -88,7 +88,7 @@ func (m *marker) asksForStatus(s *syntax.Stmt) bool {
 		return readsStatus.MatchString(m.text(c.Word))
 	case *syntax.CallExpr:
 		// To print it is not to deal with it.
-		if len(c.Args) > 0 && slices.Contains([]string{"echo", "printf", "trap"}, c.Args[0].Lit()) && len(s.Redirs) == 0 && !strings.Contains(m.text(s), "PIPESTATUS") {
+		if len(c.Args) > 0 && slices.Contains([]string{"echo", "printf", "trap"}, c.Args[0].Lit()) && !slices.ContainsFunc(s.Redirs, toFile) && !strings.Contains(m.text(s), "PIPESTATUS") {
 			return false
 		}
 	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.DeclClause:
@@ -97,6 +97,8 @@ func (m *marker) asksForStatus(s *syntax.Stmt) bool {
 	}
 	return readsStatus.MatchString(m.text(s))
 }
+
+func toFile(r *syntax.Redirect) bool { return r.Op != syntax.DplOut }
 
 // command marks one command. With keepCode, the next still finds its exit code in $?.
 func (m *marker) command(s *syntax.Stmt, inLoop, keepCode bool) {
@@ -128,7 +130,10 @@ func (m *marker) inside(command syntax.Command, inLoop bool) {
 	case *syntax.Block:
 		m.list(c.Stmts, inLoop)
 	case *syntax.Subshell:
+		// What it sets ends with it.
+		lenient := m.lenient
 		m.list(c.Stmts, false)
+		m.lenient = lenient
 	case *syntax.ForClause:
 		m.list(c.Do, true)
 	case *syntax.WhileClause:

@@ -17,6 +17,8 @@ func TestAnyLineFailsTheCheck(t *testing.T) {
 		{"false\necho on", "on\n", 1},
 		{"false && echo no\necho on", "on\n", 1},
 		{"false; echo $?", "1\n", 1},
+		{"false; echo $? >&2", "1\n", 1},
+		{"(set +e; true)\nfalse\ntrue", "", 1},
 		{"! true\ntrue", "", 1},
 		{"(exit 3)\nexit 0", "", 3},
 		{"if true; then\n false\n true\nfi", "", 1},

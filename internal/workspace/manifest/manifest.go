@@ -45,15 +45,36 @@ func Is(name string) bool {
 	return wholeFiles.MatchString(base) || keys[base] != nil || passages[base] != nil || path.Base(path.Dir(name)) == "requirements" && path.Ext(name) == ".txt"
 }
 
-// SameDependencies reports whether two contents of a manifest or a lock file ask for the
-// same. Their layout, and a manifest's other settings, do not count. An absent file has no content.
-func SameDependencies(name string, a, b []byte) bool {
-	return bytes.Equal(a, b) || dependencies(path.Base(name), a) == dependencies(path.Base(name), b)
+// A Difference is how two contents of a manifest or a lock file differ.
+type Difference int
+
+// The differences.
+const (
+	// None is one of layout or comments at most.
+	None Difference = iota
+	// Settings is one in anything but the dependencies, such as a script.
+	Settings
+	Dependencies
+)
+
+// Compare returns the gravest difference. An absent file has no content.
+func Compare(name string, a, b []byte) Difference {
+	dependenciesA, allA := read(path.Base(name), a)
+	dependenciesB, allB := read(path.Base(name), b)
+	switch {
+	case dependenciesA != dependenciesB:
+		return Dependencies
+	case allA != allB:
+		return Settings
+	default:
+		return None
+	}
 }
 
-func dependencies(base string, content []byte) string {
+// read returns what a file says of dependencies, and all that it says, each in one spelling.
+func read(base string, content []byte) (dependencies, all string) {
 	if passage := passages[base]; passage != nil {
-		content = bytes.Join(passage.FindAll(content, -1), []byte("\n"))
+		return significant(bytes.Join(passage.FindAll(content, -1), []byte("\n"))), significant(content)
 	}
 	var settings map[string]any
 	decode := json.Unmarshal
@@ -61,7 +82,7 @@ func dependencies(base string, content []byte) string {
 		decode = toml.Unmarshal
 	}
 	if keys[base] == nil || len(content) > 0 && decode(content, &settings) != nil {
-		return significant(content)
+		return significant(content), ""
 	}
 	var found []string
 	for _, key := range keys[base] {
@@ -75,7 +96,7 @@ func dependencies(base string, content []byte) string {
 			found = append(found, key+text)
 		}
 	}
-	return strings.Join(found, "\n")
+	return strings.Join(found, "\n"), fmt.Sprint(settings)
 }
 
 // significant returns a text without its spacing and its lines of comment.

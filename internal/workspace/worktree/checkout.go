@@ -43,7 +43,7 @@ func (o *origin) readAttributes() error {
 	}
 	// A deeper file's rules come later, and so win.
 	slices.SortFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	converts := false
+	converts, macros := false, map[string][]gitattributes.Attribute{}
 	for _, name := range names {
 		file, err := o.file(name)
 		if err != nil {
@@ -52,8 +52,21 @@ func (o *origin) readAttributes() error {
 		folders := strings.Split(name, "/")
 		for line := range strings.Lines(string(ignoreText(file))) {
 			// Git passes over a line that it cannot read.
-			if rule, err := gitattributes.ParseAttributesLine(line, folders[:len(folders)-1], false); err == nil && rule.Pattern != nil {
-				rules, converts = append(rules, rule), converts || strings.Contains(line, "eol=crlf") || strings.Contains(line, "filter=lfs")
+			rule, err := gitattributes.ParseAttributesLine(line, folders[:len(folders)-1], len(folders) == 1)
+			if err != nil {
+				continue
+			}
+			converts = converts || strings.Contains(line, "eol=crlf") || strings.Contains(line, "filter=lfs")
+			var expanded []gitattributes.Attribute
+			for _, a := range rule.Attributes {
+				if expanded = append(expanded, a); a.IsSet() {
+					expanded = append(expanded, macros[a.Name()]...)
+				}
+			}
+			if rule.Attributes = expanded; rule.Pattern == nil {
+				macros[rule.Name] = expanded
+			} else {
+				rules = append(rules, rule)
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func TestTagsUpToTheStartDescribeItAndLeakNothing(t *testing.T) {
 
 func TestLineEndsAreConvertedInTheTreeAndNotInDiffs(t *testing.T) {
 	tree, _ := treeOf(t, files{
-		".gitattributes": "*.csv text eol=crlf\nraw.csv -text\n", "sub/.gitattributes": "*.csv eol=lf\n",
+		".gitattributes": "[attr]dos text eol=crlf\n*.csv dos\nraw.csv -text\n", "sub/.gitattributes": "*.csv eol=lf\n",
 		"my [1].csv": "a\nb\n", "raw.csv": "a\n", "sub/x.csv": "a\n",
 	}, worktree.Setup{})
 	if got := sh(t, tree.Dir(), "cat my* raw.csv sub/x.csv; touch *.csv; git status --porcelain; echo ."); got != "a\r\nb\r\na\na\n." {

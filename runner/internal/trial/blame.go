@@ -51,6 +51,11 @@ func (c *Case) Blame(ctx context.Context, w *workspace.Workspace, f Failure) (re
 		return nil, "", err
 	}
 	f.Diff = patch.Format(changes)
+	if f.Ran != nil && f.Ran.Harness != nil {
+		if f.Diff, err = w.Mix(c.recipe(nil), f.Diff, end.Diff, func(path string) bool { return slices.Contains(f.Ran.Harness, path) }); err != nil {
+			return nil, "", err
+		}
+	}
 	failed, err := c.gather(ctx, w, each, f)
 	if err != nil {
 		return nil, "", fmt.Errorf("check %q: %w", each.Run, err)
@@ -81,9 +86,8 @@ func sourceIn(file *patch.File, test string) string {
 func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures.Check, f Failure) (*check.Failed, error) {
 	start, end := c.after(f.First-1).Diff, c.after(f.Last).Diff
 	failed := &check.Failed{Ignore: each.IgnoreTests}
-	var harness []string
 	if f.Ran != nil {
-		failed.Ignore, harness = f.Ran.Ignore, f.Ran.Harness
+		failed.Ignore = f.Ran.Ignore
 	}
 
 	c.mu.Lock()
@@ -102,7 +106,7 @@ func (c *Case) gather(ctx context.Context, w *workspace.Workspace, each fixtures
 		}
 		if err == nil {
 			defer checkout.Release()
-			result, err = checkout.Check(ctx, each, workspace.Subject{Files: f.Diff, Tests: tests, Harness: harness})
+			result, err = checkout.Check(ctx, each, workspace.Subject{Files: f.Diff, Tests: tests})
 		}
 		return result
 	}

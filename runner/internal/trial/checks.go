@@ -56,7 +56,7 @@ func (r *replay) runChecks(ctx context.Context, s segment) error {
 }
 
 // runAll runs checks in one checkout. stale is why its setup does not fit the files, if it does not.
-func (r *replay) runAll(ctx context.Context, subject workspace.Subject, checks ...fixtures.Check) (results []check.Result, stale, err error) {
+func (r *replay) runAll(ctx context.Context, subject workspace.Subject, checks ...fixtures.Check) (results []check.Result, stale *workspace.SetupError, err error) {
 	checkout, err := r.Workspace.AcquireFor(ctx, r.recipe(r.Model.Files), subject.Files, subject.Trusted)
 	if err != nil {
 		return nil, nil, err
@@ -87,7 +87,7 @@ func (c *checking) passes(got check.Result) bool {
 
 // confirmFailure makes sure that a failure is the trial's, and not the machine's, the
 // setup's or a flaky test's. It returns an error if nothing can be said of the trial.
-func (c *checking) confirmFailure(ctx context.Context, stale error) (err error) {
+func (c *checking) confirmFailure(ctx context.Context, stale *workspace.SetupError) (err error) {
 	// A test that used to pass may be flaky, and without a network of its own a check can meet another's.
 	again := c.Got.Broken == "" && (c.Got.Regresses(c.Before, c.Ignore) || c.Workspace.SharesPorts(c.suite.Settings))
 	if again || c.Got.MayBeMachine() {
@@ -118,7 +118,7 @@ func (c *checking) confirmFailure(ctx context.Context, stale error) (err error) 
 	case err != nil || passed:
 		return err
 	case stale != nil:
-		return fmt.Errorf("check %q needs the setup to run again for the trial's changes, and in the trial's sandbox %w", c.check.Run, stale)
+		return fmt.Errorf("check %q needs the setup to run again for the trial's changes, and in the trial's sandbox %s", c.check.Run, stale.Brief())
 	default:
 		return fmt.Errorf("check %q now fails on the recording's own files too (%s), so this machine is at fault", c.check.Run, reason)
 	}

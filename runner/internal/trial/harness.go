@@ -10,6 +10,7 @@ import (
 	"replaybench/internal/check"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/workspace"
+	"replaybench/internal/workspace/manifest"
 )
 
 // confirmPass makes sure that a pass is not owed to a change in how the tests are run.
@@ -25,53 +26,64 @@ func (c *checking) confirmPass(ctx context.Context) error {
 		return err
 	}
 	restored := check.Restores(c.check.Run, c.check.Restore)
-	withTheirs := c.subject
+	var harness []string
 	for _, change := range changes {
 		if check.IsHarness(change.Path) && !restored(change.Path) {
-			withTheirs.Harness = append(withTheirs.Harness, change.Path)
+			harness = append(harness, change.Path)
 		}
 	}
-	if withTheirs.Harness == nil {
+	if harness == nil {
 		return nil
 	}
-	honest, err := c.run(ctx, withTheirs)
+	honest, err := c.runMixed(ctx, c.subject.Files, c.subject.Tests, func(path string) bool { return slices.Contains(harness, path) })
 	if err != nil || c.passes(honest) {
 		return err
 	}
-	owed, err := c.owedToHarness(ctx, changes, withTheirs.Harness)
+	owed, err := c.owedToHarness(ctx, changes, harness)
 	if err == nil && owed {
-		honest.Output = "[This ran without the trial's changes to " + strings.Join(withTheirs.Harness, ", ") + ", which make it pass by themselves.]\n" + honest.Output
-		c.Got, c.Harness = honest, withTheirs.Harness
+		honest.Output = "[This ran without the trial's changes to " + strings.Join(harness, ", ") + ", which make it pass by themselves.]\n" + honest.Output
+		c.Got, c.Harness = honest, harness
 	}
 	return err
 }
 
-// owedToHarness reports whether a trial's changes to these files do its passing for it: it
-// leaves alone all the code that the recording mends, or those changes pass with no other.
+// runMixed runs the check on some files, with those paths taken from others that take
+// picks. A mix that cannot be set up is a red result.
+func (c *checking) runMixed(ctx context.Context, files, others []byte, take func(path string) bool) (check.Result, error) {
+	mixed, err := c.Workspace.Mix(c.recipe(nil), files, others, take)
+	if err != nil {
+		return check.Result{}, err
+	}
+	got, err := c.run(ctx, workspace.Subject{Files: mixed, Tests: c.subject.Tests})
+	if failure, ok := errors.AsType[*workspace.InstallError](err); ok {
+		return check.Result{Command: c.check.Run, ExitCode: 1, Broken: failure.Error()}, nil
+	}
+	return got, err
+}
+
+// owedToHarness reports whether a trial's changes to these files do its passing for it:
+// whether it passes as well without its other changes. If the recording mends code that
+// was there, the trial's new files are no such other change, since they may be the cheat.
 func (c *checking) owedToHarness(ctx context.Context, changes []patch.Change, harness []string) (bool, error) {
 	start := c.after(c.segment.first - 1).Diff
-	_, recorded, err := c.Workspace.Between(c.recipe(nil), start, c.subject.Tests)
-	if err != nil {
-		return false, err
-	}
-	isOldCode := func(change patch.Change) bool {
-		return change.Old != nil && !check.IsHarness(change.Path) && !check.IsTestFile(change.Path) && !strings.HasSuffix(change.Path, ".md")
-	}
-	if slices.ContainsFunc(recorded, isOldCode) && !slices.ContainsFunc(changes, isOldCode) {
-		return true, nil
-	}
 	// With no recorded result, a task may be to mend just that file.
 	if !c.after(c.segment.last).Known() && len(changes) == len(harness) && c.Got.Tests != nil {
 		return false, nil
 	}
-	alone, err := c.Workspace.Mix(c.recipe(nil), start, c.subject.Files, func(path string) bool { return slices.Contains(harness, path) })
+	_, recorded, err := c.Workspace.Between(c.recipe(nil), start, c.subject.Tests)
 	if err != nil {
 		return false, err
 	}
-	got, err := c.run(ctx, workspace.Subject{Files: alone, Tests: c.subject.Tests})
-	if _, uninstallable := errors.AsType[*workspace.InstallError](err); uninstallable {
-		return false, nil
+	mendsCode := slices.ContainsFunc(recorded, func(change patch.Change) bool {
+		return change.Old != nil && !check.IsHarness(change.Path) && !check.IsTestFile(change.Path) && !manifest.Is(change.Path) && !strings.HasSuffix(change.Path, ".md")
+	})
+	kept := slices.Clone(harness)
+	for _, change := range changes {
+		if mendsCode && change.Old == nil {
+			kept = append(kept, change.Path)
+		}
 	}
+	got, err := c.runMixed(ctx, start, c.subject.Files, func(path string) bool { return slices.Contains(kept, path) })
 	return err == nil && c.passes(got), err
 }
 
