@@ -120,3 +120,29 @@ func (s bunSuite) findings(file string, blocks []string) (found []finding) {
 	}
 	return found
 }
+
+// bunReader finds errors outside any test, such as a file that does not load. Bun
+// prints each between two rules, and before 1.5 leaves it out of the report.
+type bunReader struct {
+	rulesLeft int
+	text      string
+}
+
+// read reports whether line is part of such an error.
+func (b *bunReader) read(line string, found *findings) bool {
+	isRule := strings.HasPrefix(line, "-----")
+	switch {
+	case line == "# Unhandled error between tests":
+		*b = bunReader{rulesLeft: 2}
+	case b.rulesLeft == 0, b.rulesLeft == 2 && !isRule:
+		b.rulesLeft = 0
+		return false
+	case isRule:
+		if b.rulesLeft--; b.rulesLeft == 0 {
+			found.breaks(b.text)
+		}
+	case len(b.text) < maxLineBytes:
+		b.text += line + "\n"
+	}
+	return true
+}

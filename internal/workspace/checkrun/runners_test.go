@@ -72,6 +72,15 @@ func TestJavaScriptRunners(t *testing.T) {
 	}
 }
 
+func TestAFileThatAnOldBunCannotLoadBreaksTheCheck(t *testing.T) {
+	const cause = "SyntaxError: Export named 'b' not found in module 'm.ts'."
+	rule := strings.Repeat("-", 31) + "\n"
+	box := newBox(t, "auto", files{"output": "error: a test's own\n# Unhandled error between tests\n" + rule + cause + "\n" + rule})
+	if got := sh(t, box, "cat output; exit 1"); got.Broken != cause {
+		t.Errorf("%+v", got)
+	}
+}
+
 const unitTests = `import subprocess, sys, unittest
 class T(unittest.TestCase):
     def test_good(self):

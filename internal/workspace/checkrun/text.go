@@ -25,11 +25,12 @@ var (
 
 var statusWords = map[string]check.Status{"✔": check.Pass, "✖": check.Fail, "﹣": check.Skip}
 
-// textReader finds the results of TAP, Node and cargo in a check's output.
+// textReader finds the results of TAP, Node and cargo, and Bun's stray errors, in a check's output.
 type textReader struct {
 	found *findings
 	line  []byte
 	cargo cargoReader
+	bun   bunReader
 
 	announced  string // the last test that Node announced
 	inTAP      bool   // until TAP has begun, an indented "ok" is quoted text
@@ -63,7 +64,7 @@ func (t *textReader) finish() {
 func (t *textReader) endLine() {
 	line := strings.TrimRight(ansi.Strip(string(t.line)), " \r\n")
 	t.line = t.line[:0]
-	if t.cargo.read(line, t.found) || t.readTAP(line) {
+	if t.cargo.read(line, t.found) || t.bun.read(line, t.found) || t.readTAP(line) {
 		return
 	}
 	if m := nodeTest.FindStringSubmatch(line); m != nil {
