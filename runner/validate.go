@@ -98,10 +98,14 @@ func validate(ctx context.Context, s *suites.Suite, c suites.Case, judgeDigest s
 	if !judged || !sound {
 		return proof, nil
 	}
-	if standing.State != Failed {
-		proof.Valid, proof.GradedBy, proof.Reason = true, record.ByRequirements, standing.Summary
-	} else if grader, _ := prepared.Grader(ctx, space); grader != record.ByChecks {
+	grader, _ := prepared.Grader(ctx, space)
+	switch {
+	// Until requirements are proved, the checks are what is known to grade it.
+	case standing.State != Held && grader == record.ByChecks:
+	case standing.State == Failed:
 		proof.Valid, proof.GradedBy, proof.Reason = false, "", leftOutFor(standing.Summary, grader)
+	default:
+		proof.Valid, proof.GradedBy, proof.Reason = true, record.ByRequirements, standing.Summary
 	}
 	return proof, nil
 }

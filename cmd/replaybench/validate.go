@@ -77,7 +77,10 @@ func writeProofs(w io.Writer, proofs []runner.Proof) error {
 				why += "; the recording has a fault beside them: " + words.Line(fault, 200)
 			}
 		default:
-			valid, unproved, result = valid+1, unproved+1, "valid"
+			valid, result = valid+1, "valid"
+		}
+		if p.Valid && p.Requirements != nil && p.Requirements.State != runner.Held && p.Requirements.State != runner.Failed {
+			unproved++
 		}
 		if len(p.Flaky) > 0 {
 			why += "; flaky, and so grading nothing: " + words.List(p.Flaky, 5)
