@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,18 +23,28 @@ import (
 
 // A catalog is the fixtures that the output folder holds. They are known by their
 // source, so the user may rename, move and edit them.
-type catalog struct{ imported []imported }
+type catalog struct {
+	bySession map[string][]*imported
+	// byMark lacks the fixtures in unread, whose sessions are read only when a log is new.
+	byMark map[mark][]*imported
+	unread []*imported
+	// names holds the folders' names, and lastSuffix the number that each was last given.
+	names      map[string]bool
+	lastSuffix map[string]int
+}
 
 // imported is one of those fixtures.
 type imported struct {
 	dir string
 	fixtures.Source
+	// draft is set for one that is not saved yet.
+	draft *draft
 }
 
-func (h imported) turns() rebuild.Turns { return rebuild.Turns{First: h.FirstTurn, Last: h.LastTurn} }
+func (h *imported) turns() rebuild.Turns { return rebuild.Turns{First: h.FirstTurn, Last: h.LastTurn} }
 
 func openCatalog(out string) (*catalog, error) {
-	s := &catalog{}
+	s := &catalog{bySession: map[string][]*imported{}, byMark: map[mark][]*imported{}, names: map[string]bool{}, lastSuffix: map[string]int{}}
 	if info, err := os.Stat(out); errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	} else if err != nil || !info.IsDir() {
@@ -51,7 +62,8 @@ func openCatalog(out string) (*catalog, error) {
 		}
 		data, err := disk.Read(path, disk.LargestSettings)
 		if err == nil {
-			s.imported = append(s.imported, imported{filepath.Dir(path), sourceIn(data)})
+			h := &imported{dir: filepath.Dir(path), Source: sourceIn(data)}
+			s.bySession[h.Session], s.names[filepath.Base(h.dir)], s.unread = append(s.bySession[h.Session], h), true, append(s.unread, h)
 		}
 		return err
 	})
@@ -68,8 +80,40 @@ func sourceIn(manifest []byte) fixtures.Source {
 	return m.Source
 }
 
-func (s *catalog) of(session string) []imported {
-	return slices.DeleteFunc(slices.Clone(s.imported), func(h imported) bool { return h.Session != session })
+// marked returns the cases that replay a call.
+func (s *catalog) marked(m mark) []*imported {
+	for _, h := range s.unread {
+		// One whose session cannot be read is still known by its source.
+		if log, err := disk.ReadText(filepath.Join(h.dir, layout.Session), disk.LargestRecord); err == nil && h.Session != "" {
+			if conversation, err := session.ReadLog(bytes.NewReader(log)); err == nil {
+				s.index(h, conversation.Turns())
+			}
+		}
+	}
+	s.unread = nil
+	return slices.DeleteFunc(slices.Clone(s.byMark[m]), (*imported).isWithdrawn)
+}
+
+func (h *imported) isWithdrawn() bool { return h.draft != nil && h.draft.withdrawn }
+
+func (s *catalog) index(h *imported, turns []session.Turn) {
+	for m := range allMarks(turns) {
+		s.byMark[m] = append(s.byMark[m], h)
+	}
+}
+
+// add gives a draft its folder. turns are those that it replays, as recorded.
+func (s *catalog) add(out string, d *draft, turns []session.Turn) {
+	d.Dir = s.claim(out, d.fixture.Description)
+	h := &imported{d.Dir, d.fixture.Source, d}
+	s.bySession[h.Session] = append(s.bySession[h.Session], h)
+	s.index(h, turns)
+}
+
+// withdraw takes a draft back, and frees its name.
+func (s *catalog) withdraw(h *imported) {
+	h.draft.withdrawn, s.names[filepath.Base(h.dir)] = true, false
+	s.bySession[h.Session] = slices.DeleteFunc(s.bySession[h.Session], (*imported).isWithdrawn)
 }
 
 // identity names a session for good. A short id, such as a file's name, may be
@@ -89,7 +133,7 @@ var (
 )
 
 // claim returns a free folder that is named after the first words of a title.
-func (s *catalog) claim(out, title string, source fixtures.Source) string {
+func (s *catalog) claim(out, title string) string {
 	const longest = 40
 	name := ""
 	for word := range strings.FieldsSeq(notInName.ReplaceAllString(strings.ToLower(strings.ReplaceAll(title, "'", "")), " ")) {
@@ -102,15 +146,16 @@ func (s *catalog) claim(out, title string, source fixtures.Source) string {
 		name = "case"
 	}
 	dir := filepath.Join(out, name)
-	for n := 2; s.taken(dir); n++ {
-		dir = filepath.Join(out, fmt.Sprintf("%s-%d", name, n))
+	for s.taken(dir) {
+		s.lastSuffix[name] = max(s.lastSuffix[name], 1) + 1
+		dir = filepath.Join(out, fmt.Sprintf("%s-%d", name, s.lastSuffix[name]))
 	}
-	s.imported = append(s.imported, imported{dir, source})
+	s.names[filepath.Base(dir)] = true
 	return dir
 }
 
 // taken also looks in subfolders, since a suite refuses two cases of one name.
 func (s *catalog) taken(dir string) bool {
 	_, err := os.Lstat(dir)
-	return err == nil || slices.ContainsFunc(s.imported, func(h imported) bool { return filepath.Base(h.dir) == filepath.Base(dir) })
+	return err == nil || s.names[filepath.Base(dir)]
 }

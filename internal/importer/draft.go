@@ -31,6 +31,9 @@ type draft struct {
 	changesTests bool
 	// setup is guessed from the starting files and the session.
 	setup []string
+	// marks are those of the whole session. A draft is withdrawn for a copy that has more.
+	marks     map[mark]bool
+	withdrawn bool
 }
 
 // draft makes a case of a segment, or says why it cannot.
@@ -43,15 +46,21 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, skip string) {
 		return nil, "the log gives no lasting change to the files; if there was one, give it with --diff"
 	}
 	replayed := j.replayed(r, s)
+	excerpt := scrub.Excerpt(r.session, replayed)
+	notes, lacks := supply(excerpt, r, s)
+	if lacks != "" && !j.Whole {
+		return nil, lacks
+	} else if lacks != "" {
+		notes = append(notes, lacks)
+	}
 	for _, turn := range replayed {
-		if t := r.Trace.Turn(turn); strings.TrimSpace(t.Prompt) == "" && len(t.Images) == 0 {
+		if t := r.Trace.Turn(turn); strings.TrimSpace(t.Prompt) == "" && len(t.Images)+len(t.Inputs) == 0 {
 			return nil, fmt.Sprintf("the log lacks the prompt of turn %d", turn)
 		}
 	}
 	cleaner, stoodOn := r.cleaner(), cmp.Or(s.LostHead, s.Start.Commit)
-	conversation := cleaner.Session(scrub.Excerpt(r.session, replayed))
 	f := &fixtures.Fixture{
-		Base: cmp.Or(j.history.Anchor(s.Start.Commit), s.Start.Commit), ReplayFrom: s.First, Session: conversation,
+		Base: cmp.Or(j.history.Anchor(s.Start.Commit), s.Start.Commit), ReplayFrom: s.First,
 		Source: fixtures.Source{
 			Format: r.session.Format, Session: r.id, Model: r.Trace.Turn(s.Last).Model,
 			FirstTurn: s.First, LastTurn: s.Last, StartCommit: stoodOn, ResultCommit: s.ResultCommit,
@@ -60,10 +69,13 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, skip string) {
 	if skip := j.addDiffs(f, s, replayed, cleaner); skip != "" {
 		return nil, skip
 	}
+	conversation := cleaner.Session(excerpt, string(f.Final.Diff))
+	conversation.Folder = folderOf(r, s)
+	f.Session = conversation
 	f.Description = cleaner.Text(j.title(s, conversation))
 	d = &draft{fixture: f, cleaner: cleaner, exempt: checks.Fair(solution, told(f)), Case: Case{
 		Source: r.path, FirstTurn: s.First, LastTurn: s.Last, StartCommit: stoodOn, ResultCommit: s.ResultCommit,
-		Tree: fixtures.Estimated, Notes: s.Notes,
+		Tree: fixtures.Estimated, Notes: slices.Concat(s.Notes, notes),
 	}}
 	if s.Start.Trust == fixtures.Verified && s.Final.Trust == fixtures.Verified {
 		d.Tree = fixtures.Verified
@@ -72,7 +84,7 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, skip string) {
 		d.Notes = append(d.Notes, "start.diff holds uncommitted changes to "+words.List(dirty, 3))
 	}
 	for i, turn := range conversation.Turns()[s.First-1:] {
-		if strings.Count(turn.Prompt, redact.Mask) > strings.Count(r.Trace.Turn(replayed[i]).Prompt, redact.Mask) {
+		if strings.Count(turn.Given(), redact.Mask) > strings.Count(r.Trace.Turn(replayed[i]).Given(), redact.Mask) {
 			d.Notes = append(d.Notes, fmt.Sprintf("a secret is masked in the prompt of turn %d; if the task needs one, put a made-up one in session.jsonl", turn.Number))
 		}
 	}
@@ -122,15 +134,20 @@ func (j *job) title(s rebuild.Segment, conversation *session.Session) string {
 // told returns all the text that a replay gives the model.
 func told(f *fixtures.Fixture) string {
 	var text strings.Builder
-	for _, turn := range f.Session.Turns() {
-		text.WriteString(turn.Prompt + "\n")
-		if turn.Number < f.ReplayFrom {
-			text.WriteString(turn.Reply + "\n")
-		}
+	turns := f.Session.Turns()
+	for _, turn := range turns {
+		text.WriteString(turn.Given() + "\n")
 		for _, e := range turn.Before {
-			if e.Kind == session.KindAside || turn.Number <= f.ReplayFrom {
+			if e.Kind != session.KindCompaction || turn.Number <= f.ReplayFrom {
 				text.WriteString(e.Text + "\n")
 			}
+		}
+	}
+	for _, e := range f.Session.Events {
+		if e.Turn == turns[f.ReplayFrom-1].ID {
+			break
+		} else if e.Kind == session.KindReply || e.Kind == session.KindProposal {
+			text.WriteString(e.Text + "\n")
 		}
 	}
 	return text.String()

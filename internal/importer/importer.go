@@ -88,6 +88,9 @@ type job struct {
 	given   rebuild.Given
 	catalog *catalog
 	report  Report
+	memo    *memo
+	// outcome is that of the log being read.
+	outcome *outcome
 }
 
 // Import writes a fixture for each usable stretch of the sessions that is not
@@ -101,9 +104,12 @@ func Import(ctx context.Context, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	j.memo = j.openMemo()
+	defer j.memo.save()
 	drafts, err := j.draftAll(ctx, sources)
-	if err == nil {
-		err = j.finish(ctx, drafts)
+	// With no checks to try, a draft is finished work that an interrupt must not lose.
+	if err == nil || j.NoVerify {
+		err = errors.Join(err, j.finish(ctx, drafts))
 	}
 	return j.report, err
 }
@@ -139,4 +145,11 @@ func newJob(o Options) (*job, error) {
 
 func (j *job) skip(source, reason string) {
 	j.report.Skipped = append(j.report.Skipped, Skip{Source: source, Reason: reason})
+	j.outcome.Parts = append(j.outcome.Parts, part{Reason: reason})
+}
+
+// skipTurns is for a reason that another commit may do away with.
+func (j *job) skipTurns(source string, turns rebuild.Turns, reason string) {
+	j.skip(source, label(turns)+reason)
+	j.outcome.History, j.outcome.Parts[len(j.outcome.Parts)-1].Turns = j.memo.history, turns
 }

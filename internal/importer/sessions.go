@@ -25,16 +25,25 @@ type recording struct {
 	session  *session.Session
 	// cleaner reads the whole session, so it is made only if a case needs it.
 	cleaner func() *scrub.Cleaner
+	// held lists the cases that already have some of its turns.
+	held []holding
 }
 
-// draftAll reads the sessions one at a time, and returns their new cases.
+// draftAll reads the sessions one at a time, and returns their new cases. After an
+// interrupt it returns those that it has, with the error.
 func (j *job) draftAll(ctx context.Context, sources []source) (drafts []*draft, err error) {
 	found := 0
 	for i, src := range sources {
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			break
 		}
 		j.Progress(Progress{Stage: "reading sessions", Done: i, Total: len(sources)})
+		stamp := j.stamp(src.path)
+		if j.recall(src.path, stamp) {
+			found++
+			continue
+		}
+		j.outcome = &outcome{Stamp: stamp}
 		s, err := formats.Read(src.path)
 		switch {
 		case err != nil && src.named && len(sources) == 1:
@@ -44,6 +53,7 @@ func (j *job) draftAll(ctx context.Context, sources []source) (drafts []*draft, 
 		case err != nil:
 			j.skip(src.path, strings.TrimPrefix(err.Error(), src.path+": "))
 		default:
+			j.memo.Logs[key(src.path)] = j.outcome
 			more, err := j.draftSession(src.path, s)
 			if err != nil {
 				return nil, err
@@ -52,21 +62,27 @@ func (j *job) draftAll(ctx context.Context, sources []source) (drafts []*draft, 
 		}
 		found++
 	}
-	if found == 0 {
+	if found == 0 && ctx.Err() == nil {
 		return nil, fmt.Errorf("%s: found no session in a known format; name the logs that the agent saved", strings.Join(j.Sessions, ", "))
 	}
-	return drafts, nil
+	return slices.DeleteFunc(drafts, func(d *draft) bool { return d.withdrawn }), ctx.Err()
 }
 
 func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 	j.history.Forget()
 	if len(s.Skipped) > 0 {
-		j.Warn(fmt.Sprintf("%s: left out %s, first line %d: %s", path, words.Count(len(s.Skipped), "unreadable line"), s.Skipped[0].Line, s.Skipped[0].Reason))
+		warning := fmt.Sprintf("%s: left out %s, first line %d: %s", path, words.Count(len(s.Skipped), "unreadable line"), s.Skipped[0].Line, s.Skipped[0].Reason)
+		j.outcome.Warnings = append(j.outcome.Warnings, warning)
+		j.Warn(warning)
 	}
 	if s.Delegated {
 		j.skip(path, "a sub-agent's run; its edits count in the session that started it")
 		return nil, nil
 	}
+	if s.Partial {
+		j.outcome.Stamp = "" // The log that it lacks may turn up.
+	}
+	attachMentions(s)
 	t := trace.Of(s, j.history)
 	if len(t.Turns) == 0 {
 		j.skip(path, "it holds no prompt")
@@ -77,33 +93,71 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 		path:   path, id: identity(s, t.Turn(1).Prompt), session: s,
 		cleaner: sync.OnceValue(func() *scrub.Cleaner { return scrub.NewCleaner(s, t.Root) }),
 	}
+	turns := s.Turns()
+	marks := allMarks(turns)
+	// A longer copy is cut without regard to the shorter one's drafts, since a commit
+	// may join that one's last work to the rest.
+	var shorter []holding
+	for _, h := range j.catalog.holdings(r) {
+		if h.draft != nil && continues(marks, h.draft.marks) {
+			shorter = append(shorter, h)
+		} else {
+			r.held = append(r.held, h)
+		}
+	}
+	drafts, err := j.draftSegments(r)
+	for _, h := range shorter {
+		if slices.ContainsFunc(drafts, func(d *draft) bool { return d.turns().Overlaps(h.Turns) }) {
+			j.withdraw(h.imported, path)
+		}
+	}
+	for _, d := range drafts {
+		d.marks = marks
+		j.catalog.add(j.Out, d, turns[d.FirstTurn-1:d.LastTurn])
+		j.outcome.Parts = append(j.outcome.Parts, part{Turns: d.turns(), Source: &d.fixture.Source})
+	}
+	slices.SortStableFunc(j.outcome.Parts, func(a, b part) int { return a.Turns.First - b.Turns.First })
+	return drafts, err
+}
+
+// withdraw takes back a draft whose turns a longer copy of its log gives too.
+func (j *job) withdraw(h *imported, longer string) {
+	j.catalog.withdraw(h)
+	delete(j.memo.Logs, key(h.draft.Source))
+	j.report.Skipped = append(j.report.Skipped, Skip{Source: h.draft.Source, Reason: label(h.turns()) + "imported from its longer copy, " + longer})
+}
+
+func (j *job) draftSegments(r *recording) (drafts []*draft, err error) {
 	segments, err := j.segments(r)
 	if err != nil {
 		return nil, err
 	}
 	if len(segments) == 0 {
-		j.skip(path, whyIdle(t))
+		j.skip(r.path, whyIdle(r.Trace))
 	}
-	var drafts []*draft
 	for _, segment := range segments {
-		if dir := j.existing(r, segment); dir != "" {
-			j.report.Skipped = append(j.report.Skipped, Skip{path, label(segment.Turns) + "already imported as " + dir, dir})
+		if h := j.existing(r, segment); h != nil {
+			j.report.Skipped = append(j.report.Skipped, alreadyImported(r.path, segment.Turns, h.dir))
+			j.outcome.Parts = append(j.outcome.Parts, part{Turns: segment.Turns, Source: &h.Source})
 		} else if d, skip := j.draft(r, segment); skip != "" {
-			j.skip(path, label(segment.Turns)+skip)
+			j.skipTurns(r.path, segment.Turns, skip)
 		} else {
 			drafts = append(drafts, d)
 		}
 	}
 	if err := j.history.Err(); err != nil {
-		j.skip(path, err.Error())
+		j.skip(r.path, err.Error())
+		j.outcome.Stamp = ""
 		return nil, nil
 	}
-	drafts = j.capped(r, drafts)
-	for _, d := range drafts {
-		d.Dir = j.catalog.claim(j.Out, d.fixture.Description, d.fixture.Source)
-	}
-	return drafts, nil
+	return j.capped(r, drafts), nil
 }
+
+func alreadyImported(path string, turns rebuild.Turns, dir string) Skip {
+	return Skip{path, label(turns) + "already imported as " + dir, dir}
+}
+
+func (d *draft) turns() rebuild.Turns { return rebuild.Turns{First: d.FirstTurn, Last: d.LastTurn} }
 
 func (j *job) segments(r *recording) ([]rebuild.Segment, error) {
 	given := j.given
@@ -112,8 +166,8 @@ func (j *job) segments(r *recording) ([]rebuild.Segment, error) {
 	}
 	if !j.Whole && given.Diff == nil {
 		var taken []rebuild.Turns
-		for _, h := range j.catalog.of(r.id) {
-			taken = append(taken, h.turns())
+		for _, h := range r.held {
+			taken = append(taken, h.Turns)
 		}
 		return rebuild.Cut(r.Source, taken), nil
 	}
@@ -134,22 +188,24 @@ func whyIdle(t *trace.Trace) string {
 	return "its log holds no change to this repository's files; if it made one, give that with --diff"
 }
 
-// existing returns the folder of the fixture that holds a segment, or "".
-func (j *job) existing(r *recording, s rebuild.Segment) string {
-	for _, h := range j.catalog.imported {
-		own := h.Session == r.id && (!j.Whole && h.turns().Overlaps(s.Turns) || h.turns() == s.Turns)
-		// An agent that resumes a session may copy it under a new id.
-		copied := !j.Whole && s.ResultCommit != "" && h.ResultCommit == s.ResultCommit && h.turns() == s.Turns
-		if own || copied {
-			return h.dir
+// existing returns the case that holds a segment, or nil.
+func (j *job) existing(r *recording, s rebuild.Segment) *imported {
+	for _, h := range r.held {
+		same := h.Session == r.id && h.turns() == s.Turns
+		// A copy may add talk, and the first release found fewer turns in some logs.
+		if j.Whole && j.Diff == "" && h.FirstTurn == 1 && (h.Session != r.id || h.Revision == 0 && h.draft == nil) {
+			same = same || !slices.ContainsFunc(r.Trace.Turns[min(h.Last, s.Last):], trace.Turn.Changes)
+		}
+		if same || !j.Whole && h.Overlaps(s.Turns) {
+			return h.imported
 		}
 	}
-	return ""
+	return nil
 }
 
 // capped keeps one long session from outweighing the rest. Verified cases go first.
 func (j *job) capped(r *recording, drafts []*draft) (kept []*draft) {
-	room := max(0, j.PerSession-len(j.catalog.of(r.id)))
+	room := max(0, j.PerSession-len(r.held))
 	if j.PerSession == 0 || j.Whole || len(drafts) <= room {
 		return drafts
 	}
@@ -166,8 +222,7 @@ func (j *job) capped(r *recording, drafts []*draft) (kept []*draft) {
 		if slices.Contains(best, d) {
 			kept = append(kept, d)
 		} else {
-			j.skip(r.path, label(rebuild.Turns{First: d.FirstTurn, Last: d.LastTurn})+
-				fmt.Sprintf("the session already gives %s; raise --per-session for more", words.Count(j.PerSession, "case")))
+			j.skipTurns(r.path, d.turns(), fmt.Sprintf("the session already gives %s; raise --per-session for more", words.Count(j.PerSession, "case")))
 		}
 	}
 	return kept

@@ -113,6 +113,10 @@ func Rewrite(s *session.Session, visit Visitor) *session.Session {
 			e.View = new(*e.View)
 			visit.all(&e.View.Path, &e.View.Text)
 		}
+		e.Inputs = slices.Clone(e.Inputs)
+		for j := range e.Inputs {
+			visit.all(&e.Inputs[j].Name, &e.Inputs[j].Text)
+		}
 		for j := range e.Todos {
 			visit.all(&e.Todos[j].Text)
 		}

@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
+	"replaybench/fixtures/session"
+	"replaybench/internal/importer/trace"
+	"replaybench/internal/redact"
 	"replaybench/internal/toolcall/shell"
 )
 
@@ -24,11 +28,20 @@ func (b *builder) needsOutside(turns Turns) string {
 		switch prompt := b.trace.Turn(step.Turn).Prompt; {
 		case step.Foreign != "":
 			return fmt.Sprintf("%s also edits %s, which is outside the repository", turn, path.Base(step.Foreign))
-		case step.Outside != "" && (step.Write != nil || i < last && strings.Contains(prompt, path.Join(path.Base(path.Dir(step.Outside)), path.Base(step.Outside)))):
+		case step.Outside != "" && (step.Write != nil || i < last && !b.given(step.Outside, step.Turn) && strings.Contains(prompt, path.Join(path.Base(path.Dir(step.Outside)), path.Base(step.Outside)))):
 			return fmt.Sprintf("%s needs %s, which is outside the repository", turn, path.Base(step.Outside))
 		case step.Role == shell.Consults && i < last && pointsOutside.MatchString(prompt):
 			return fmt.Sprintf("%s works from outside input, such as review comments or a web page, which a replay cannot fetch", turn)
 		}
 	}
 	return ""
+}
+
+// given reports whether a replay is sent the text of a file, with a prompt up to a turn.
+func (b *builder) given(name string, last int) bool {
+	return !redact.HoldsCredentials(name) && slices.ContainsFunc(b.trace.Turns[:last], func(t trace.Turn) bool {
+		return slices.ContainsFunc(t.Inputs, func(i session.Input) bool {
+			return i.Kind == session.InputFile && i.Text != "" && strings.HasSuffix(i.Name, path.Base(name))
+		})
+	})
 }

@@ -48,6 +48,7 @@ func (b *builder) withoutPrivate(s Segment) Segment {
 	if slices.ContainsFunc(private, func(name string) bool { return read[name] }) {
 		s.Start.Trust = fixtures.Estimated
 	}
+	left = slices.DeleteFunc(left, func(name string) bool { return b.given(name, s.Last) })
 	if slices.Sort(left); len(left) > 0 {
 		s.Notes = append(s.Notes, "the fixture leaves out "+words.List(slices.Compact(left), 5)+", which git does not track; "+
 			`if the task needs such a file, append what "git diff --no-index --binary /dev/null FILE" prints to start.diff`)

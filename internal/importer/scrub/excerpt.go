@@ -33,10 +33,22 @@ func Excerpt(s *session.Session, replayed []int) *session.Session {
 		case number == 0 && reached >= last && e.Kind != session.KindUsage, number == 0 && reached > last:
 		case number == 0, slices.Contains(replayed, number):
 			excerpt.Events = append(excerpt.Events, e)
-		case number < first && (e.Kind == session.KindPrompt || e.Kind == session.KindUsage || e.Seq == lastReply[e.Turn]):
-			e.Images = nil
+		case number > first:
+		case e.Kind == session.KindPrompt:
+			if number < first-1 {
+				e.Images = nil
+			}
+			excerpt.Events = append(excerpt.Events, e)
+		case e.Kind == session.KindUsage, e.Seq == lastReply[e.Turn], isSaid(e.Kind) && e.Text != "" && !e.IsRemark():
 			excerpt.Events = append(excerpt.Events, e)
 		}
 	}
 	return &excerpt
+}
+
+// isSaid reports whether a replay may be sent the text of an event of this kind.
+func isSaid(kind session.Kind) bool {
+	return slices.Contains([]session.Kind{
+		session.KindPrompt, session.KindReply, session.KindAside, session.KindCompaction, session.KindApproval, session.KindProposal,
+	}, kind)
 }

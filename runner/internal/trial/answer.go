@@ -13,8 +13,8 @@ type answer []fixtures.Turn
 // shortestTell is the shortest line that gives anything away.
 const shortestTell = 6
 
-// without returns a shell escape less the lines that the recording added. A user
-// who ran "git diff" between turns has the recorded work in that output.
+// without returns a text less the lines that the recording added. A user who ran
+// "git diff" between turns, say, has the recorded work in that output.
 func (a answer) without(text string) string {
 	added := map[string]bool{}
 	for _, turn := range a {

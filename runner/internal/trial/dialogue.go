@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"replaybench/fixtures"
@@ -28,16 +29,21 @@ type dialogue struct {
 
 // send runs one recorded turn, and gives emit the prompt and all that follows.
 func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(session.Event)) (conversation.Path, error) {
-	turn := d.describe(recorded)
+	images := recorded.Images
+	if d.previous == nil {
+		images = slices.Concat(d.history.images, images)
+	}
+	prompt := session.Event{Kind: session.KindPrompt, Text: d.history.localize(recorded.Prompt), Inputs: d.answer.inputs(recorded.Number), Speaker: recorded.Speaker}
+	turn := d.describe(recorded, prompt)
 	standing := d.agent.Context()
 	if recorded.Speaker != "" {
 		standing = append(standing, conversation.Section{Name: "user", Value: recorded.Speaker})
 	}
-	emit(session.Event{Kind: session.KindPrompt, Text: d.history.prompt(), Speaker: recorded.Speaker})
+	emit(prompt)
 
 	var reply string
 	produced := false
-	request := engine.Turn{Number: recorded.Number, Images: recorded.Images, Context: standing, Emit: func(e session.Event) {
+	request := engine.Turn{Number: recorded.Number, Images: images, Context: standing, Emit: func(e session.Event) {
 		if e.Kind == session.KindReply {
 			reply = e.Text
 		}
@@ -74,19 +80,19 @@ func (d *dialogue) send(ctx context.Context, recorded *fixtures.Turn, emit func(
 }
 
 // describe adds a recorded turn to the history, and returns what the rules weigh.
-func (d *dialogue) describe(recorded *fixtures.Turn) conversation.Turn {
+func (d *dialogue) describe(recorded *fixtures.Turn, prompt session.Event) conversation.Turn {
 	status := d.agent.Status()
 	turn := conversation.Turn{
 		Enabled: d.previous != nil, State: d.state, Speaker: text.Hash(recorded.Speaker), Budget: d.limits.Drift,
 		Account: status.Account, Running: status.Running, HasTranscript: func() bool { return !status.TranscriptLost },
 	}
 	if d.previous != nil {
-		turn.Reset = d.history.follow(recorded.Before, d.answer)
+		turn.Reset = d.history.follow(d.answer.between(recorded.Number))
 		if recorded.Agent != d.previous.Agent {
 			turn.State.InterruptedBy = recorded.Agent
 		}
 	}
-	d.history.add(session.Event{Kind: session.KindPrompt, Text: recorded.Prompt})
+	d.history.add(prompt)
 	turn.Conversation, d.previous = d.history.messages, recorded
 	return turn
 }

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,12 +20,15 @@ type history struct {
 	added   int
 	// localize turns the recording's absolute paths into relative ones.
 	localize func(string) string
+	folder   string
+	// images are those of the turn before the replay, which its first prompt often rests on.
+	images []session.Image
 }
 
-// recordedHistory returns what the recording said before a turn: its prompts,
-// replies and asides, or its newest summary and what that kept.
+// recordedHistory returns what the recording said before a turn. A summary takes the
+// place of the agent's words, never of what the user gave or approved.
 func recordedHistory(s *session.Session, turnID string) *history {
-	h := &history{localize: localizer(s.Dir)}
+	h := &history{localize: localizer(s.Dir), folder: s.Folder}
 	var kept []session.Event
 	for _, e := range s.Events {
 		if e.Kind == session.KindPrompt && e.Turn == turnID {
@@ -32,15 +36,25 @@ func recordedHistory(s *session.Session, turnID string) *history {
 		}
 		switch last := len(kept) - 1; {
 		case e.Kind == session.KindReset:
-			kept, h.summary = nil, ""
-		case e.Kind == session.KindCompaction && e.Text != "":
-			kept = slices.DeleteFunc(kept, func(old session.Event) bool { return e.KeptFrom == 0 || old.Seq < e.KeptFrom })
-			h.summary = h.localize(e.Text)
-		case e.Kind == session.KindReply && e.Turn == turnID:
-		case e.Kind == session.KindReply && last >= 0 && kept[last].Kind == e.Kind && kept[last].Turn == e.Turn:
-			kept[last] = e
-		case e.Kind == session.KindPrompt, e.Kind == session.KindReply, e.Kind == session.KindAside:
+			kept, h.summary, h.images = nil, "", nil
+		case e.Kind == session.KindPrompt:
+			kept, h.images = append(kept, e), e.Images
+		case e.Text == "", e.Turn == turnID:
+		case e.Kind == session.KindCompaction:
+			kept = slices.DeleteFunc(kept, func(old session.Event) bool {
+				return (old.Kind == session.KindReply || old.Kind == session.KindProposal) && (e.KeptFrom == 0 || old.Seq < e.KeptFrom)
+			})
 			kept = append(kept, e)
+		case e.Kind == session.KindReply && last >= 0 && kept[last].IsRemark() && kept[last].Turn == e.Turn:
+			kept[last] = e
+		case e.Kind == session.KindReply, e.Kind == session.KindAside, e.Kind == session.KindApproval, e.Kind == session.KindProposal:
+			kept = append(kept, e)
+		}
+	}
+	for i, e := range slices.Backward(kept) {
+		if e.Kind == session.KindCompaction {
+			h.summary, kept = h.localize(e.Text), slices.Delete(kept, i, i+1)
+			break
 		}
 	}
 	for _, e := range kept {
@@ -49,26 +63,36 @@ func recordedHistory(s *session.Session, turnID string) *history {
 	return h
 }
 
-// add appends a prompt, reply or aside.
+// add appends what an event says.
 func (h *history) add(e session.Event) {
 	h.added++
-	m := conversation.Message{ID: strconv.Itoa(h.added), Role: conversation.User, Blocks: []conversation.Block{{Type: conversation.Text, Text: h.localize(e.Text)}}}
+	role, block := conversation.User, conversation.Block{Type: conversation.Text, Text: e.Text}
 	switch {
-	case e.Kind == session.KindReply:
-		m.Role = conversation.Assistant
-	case e.Kind == session.KindAside && e.Speaker != "":
-		m.Blocks[0].Type, m.Blocks[0].Label = conversation.Context, e.Speaker
+	case e.Kind == session.KindPrompt:
+		block.Text = withInputs(e.Text, e.Inputs)
+	case e.Kind == session.KindReply, e.Kind == session.KindProposal:
+		role = conversation.Assistant
+	case e.Kind == session.KindCompaction:
+		role, block.Type, block.Label = conversation.Assistant, conversation.Context, "an earlier summary"
+	case e.Kind == session.KindApproval:
+		block.Text = approved(e.Text)
+	case e.Speaker != "":
+		block.Type, block.Label = conversation.Context, e.Speaker
 	}
-	h.messages = append(h.messages, m)
+	block.Text = h.localize(block.Text)
+	h.messages = append(h.messages, conversation.Message{ID: strconv.Itoa(h.added), Role: role, Blocks: []conversation.Block{block}})
+}
+
+func approved(plan string) string {
+	return "[The user approved this plan:]\n<plan>\n" + plan + "\n</plan>"
 }
 
 // follow mirrors what happened to the recording between two replayed turns. The
 // recorded summary itself is left out: it holds the answer.
-func (h *history) follow(between []session.Event, answer answer) (reset bool) {
+func (h *history) follow(between []session.Event) (reset bool) {
 	for _, e := range between {
 		switch e.Kind {
-		case session.KindAside:
-			e.Text = answer.without(e.Text)
+		case session.KindAside, session.KindApproval:
 			h.add(e)
 		case session.KindReset:
 			h.messages, h.summary, reset = nil, "", true
@@ -88,35 +112,57 @@ func (h *history) follow(between []session.Event, answer answer) (reset bool) {
 func (h *history) prompt() string { return h.messages[len(h.messages)-1].Blocks[0].Text }
 
 // freshPrompt returns the prompt behind as much of the history as fits in limit
-// UTF-16 units. The summary has first claim on half, then the newest messages.
+// UTF-16 units. The summary has first claim on half.
 func (h *history) freshPrompt(limit int) string {
 	var parts []string
-	summary := ""
 	if h.summary != "" {
-		summary = "Summary of the conversation's start: " + shorten(h.summary, limit/2)
-		limit -= text.Units(summary)
+		parts = []string{"Summary of the conversation's start: " + shorten(h.summary, limit/2)}
+		limit -= text.Units(parts[0])
 	}
-	for _, m := range slices.Backward(h.messages[:len(h.messages)-1]) {
-		said := m.Render()
-		if len(parts) == 0 {
-			said = shorten(said, limit)
-		} else if text.Units(said) > limit {
-			parts = append(parts, "[earlier messages are left out]")
-			break
-		}
-		if limit -= text.Units(said); said != "" {
-			parts = append(parts, said)
-		}
+	if parts = append(parts, fitting(h.messages[:len(h.messages)-1], limit)...); len(parts) == 0 {
+		return whereFrom(h.folder) + h.prompt()
 	}
-	if summary != "" {
-		parts = append(parts, summary)
-	}
-	if len(parts) == 0 {
-		return h.prompt()
-	}
-	slices.Reverse(parts)
 	return "<earlier_conversation>\nThis is the conversation so far. The files are as it left them.\n\n" +
-		strings.Join(parts, "\n\n") + "\n</earlier_conversation>\n\n" + h.prompt()
+		strings.Join(parts, "\n\n") + "\n</earlier_conversation>\n\n" + whereFrom(h.folder) + h.prompt()
+}
+
+// fitting renders the messages that fit in limit, with a mark for each gap. The newest
+// get half of the room, the user's older ones come next, and the agent's get the rest.
+func fitting(messages []conversation.Message, limit int) (parts []string) {
+	const gap = "[earlier messages are left out]"
+	messages = slices.DeleteFunc(slices.Clone(messages), func(m conversation.Message) bool { return m.Render() == "" })
+	said, room := make([]string, len(messages)), limit
+	take := func(i, reserve int) bool {
+		if said[i] != "" {
+			return true
+		}
+		rendered := messages[i].Render()
+		if i == len(messages)-1 {
+			rendered = shorten(rendered, limit)
+		} else if text.Units(rendered) > room-reserve {
+			return false
+		}
+		said[i], room = rendered, room-text.Units(rendered)
+		return true
+	}
+	takeNewest := func(reserve int) {
+		for i := len(messages) - 1; i >= 0 && take(i, reserve); {
+			i--
+		}
+	}
+	takeNewest(limit / 2)
+	for i, m := range slices.Backward(messages) {
+		if m.Role == conversation.User {
+			take(i, 0)
+		}
+	}
+	takeNewest(0)
+	for i, rendered := range said {
+		if rendered != "" || i == 0 || said[i-1] != "" {
+			parts = append(parts, cmp.Or(rendered, gap))
+		}
+	}
+	return parts
 }
 
 // shorten keeps the two ends of a text that is over limit.

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,13 +38,21 @@ func TestContextOfTheFirstReplayedTurn(t *testing.T) {
 			[]session.Event{prompt("1"), reply("1", "working"), reply("1", "see /repo/a.go"), {Kind: session.KindAside, Text: "hi", Speaker: "Kim"}},
 			100, "User: ask 1\n\nAssistant: see a.go\n\nUser: [Kim]: hi",
 		},
-		"the newest summary and its kept tail": {
-			[]session.Event{prompt("1"), {Kind: session.KindCompaction, Text: "old"}, prompt("2"), {Kind: session.KindCompaction, Text: "new", KeptFrom: 3}, reply("2", "ok")},
-			100, "Summary of the conversation's start: new\n\nUser: ask 2\n\nAssistant: ok",
+		"every summary, what the user said and the kept tail": {
+			[]session.Event{prompt("1"), reply("1", "lost"), {Kind: session.KindCompaction, Text: "old"}, prompt("2"), reply("2", "ok"), {Kind: session.KindCompaction, Text: "new", KeptFrom: 4}},
+			200, "Summary of the conversation's start: new\n\nUser: ask 1\n\nAssistant: [an earlier summary]: old\n\nUser: ask 2\n\nAssistant: ok",
+		},
+		"inputs, plans and a long reply": {
+			[]session.Event{
+				{Kind: session.KindPrompt, Turn: "1", Text: "ask", Inputs: []session.Input{{Kind: session.InputSelection, Name: "/repo/a", Text: "x"}}},
+				reply("1", strings.Repeat("y", 401)), reply("1", "so"), {Kind: session.KindProposal, Text: "one"}, {Kind: session.KindApproval, Text: "two"},
+			},
+			1000, "User: ask\n\n[The user has selected text in a:]\n<selection>\nx\n</selection>\n\nAssistant: " + strings.Repeat("y", 401) +
+				"\n\nAssistant: so\n\nAssistant: one\n\nUser: [The user approved this plan:]\n<plan>\ntwo\n</plan>",
 		},
 		"a summary that was not recorded": {[]session.Event{prompt("1"), {Kind: session.KindCompaction}}, 100, "User: ask 1"},
 		"a reset":                         {[]session.Event{prompt("1"), {Kind: session.KindReset}}, 100, ""},
-		"the newest that fit":             {[]session.Event{prompt("1"), reply("1", "one"), prompt("2")}, 26, "[earlier messages are left out]\n\nAssistant: one\n\nUser: ask 2"},
+		"the user's come first":           {[]session.Event{prompt("1"), reply("1", "one"), prompt("2")}, 26, "User: ask 1\n\n[earlier messages are left out]\n\nUser: ask 2"},
 		"one that is too long":            {[]session.Event{reply("1", strings.Repeat("x", 99)+"?")}, 10, "Assis\n[…]\nxxxx?"},
 	} {
 		h := recordedHistory(sessionOf(append(test.events, later...)...), "x")
@@ -79,5 +88,39 @@ func TestAShellEscapeDoesNotShowTheRecordedWork(t *testing.T) {
 	got := work.without("$ git diff\n-\treturn a - b\n+\treturn a + b\n+}\na.go:7:\treturn a + b\n     7\t\treturn a + b\nFAIL: a + b")
 	if want := "$ git diff\n-\treturn a - b\n[left out]\n+}\n[left out]\n[left out]\nFAIL: a + b"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestInputsShowNoRecordedWorkThatCameBeforeThem(t *testing.T) {
+	const both = "first line\nsecond line"
+	turn := func(number int, diff string, inputs ...session.Input) fixtures.Turn {
+		return fixtures.Turn{
+			Turn:  session.Turn{Number: number, Inputs: inputs, Before: []session.Event{{Kind: session.KindApproval, Text: both}}},
+			After: fixtures.Tree{Diff: []byte(diff), Trust: fixtures.Verified},
+		}
+	}
+	work := answer{
+		turn(3, "+first line\n", session.Input{Kind: session.InputFile, Text: both}, session.Input{Kind: session.InputSkill, Text: both, Late: true}),
+		turn(4, "+first line\n+second line\n", session.Input{Kind: session.InputSelection, Text: both}, session.Input{Kind: session.InputFeedback, Text: both, Late: true}),
+	}
+	var got []string
+	for _, input := range append(work.inputs(3), work.inputs(4)...) {
+		got = append(got, input.Text)
+	}
+	const second = "[left out]\nsecond line"
+	if got, want := append(got, work.between(4)[0].Text), []string{both, second, second, both, second}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestANewConversationIsToldWhereTheUserWorked(t *testing.T) {
+	for folder, want := range map[string]string{"services/billing": "in its folder services/billing, so", "../app": "above it, and calls it app."} {
+		s := sessionOf()
+		s.Folder = folder
+		h := recordedHistory(s, "x")
+		h.add(prompt("x"))
+		if got := h.freshPrompt(100); !strings.Contains(got, want) || !strings.HasSuffix(got, "\n\nask x") {
+			t.Errorf("%s: got %q", folder, got)
+		}
 	}
 }

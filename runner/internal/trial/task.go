@@ -46,16 +46,19 @@ type Task struct {
 // Task returns a stretch's task, and the files that the recording left after it.
 func (c *Case) Task(s Stretch) (Task, fixtures.Tree) {
 	task := Task{Stretch: s, Recipe: c.recipe(nil), Before: c.after(s.First - 1).Diff}
-	turns := c.turns[s.First-1 : s.Last]
+	turns := answer(c.turns[s.First-1 : s.Last])
 	h := recordedHistory(c.fixture.Session, turns[0].ID)
+	task.Images = slices.Clone(h.images)
 	for i, turn := range turns {
 		var said []string
-		for _, e := range turn.Before {
+		for _, e := range turns.between(turn.Number) {
 			if i > 0 && e.Kind == session.KindAside {
-				said = append(said, h.localize(answer(turns).without(e.Text)))
+				said = append(said, h.localize(e.Text))
+			} else if i > 0 && e.Kind == session.KindApproval {
+				said = append(said, h.localize(approved(e.Text)))
 			}
 		}
-		if h.add(session.Event{Kind: session.KindPrompt, Text: turn.Prompt}); i == 0 {
+		if h.add(session.Event{Kind: session.KindPrompt, Text: turn.Prompt, Inputs: turns.inputs(turn.Number)}); i == 0 {
 			task.Earlier = strings.TrimSpace(strings.TrimSuffix(h.freshPrompt(c.suite.Settings.Limits.Context), h.prompt()))
 		}
 		task.Prompts = append(task.Prompts, strings.Join(append(said, h.prompt()), "\n\n"))

@@ -1,0 +1,103 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"replaybench/fixtures/session"
+	"replaybench/internal/testkit/testenv"
+)
+
+func (s *story) give(inputs ...session.Input) {
+	for i, e := range slices.Backward(s.session.Events) {
+		if e.Kind == session.KindPrompt {
+			s.session.Events[i].Inputs = append(e.Inputs, inputs...)
+			return
+		}
+	}
+}
+
+func attached(path, text string) session.Input {
+	return session.Input{Kind: session.InputFile, Name: path, Text: text}
+}
+
+func TestACaseKeepsTheFilesThatAReplayCannotRead(t *testing.T) {
+	key := testenv.FakeKey("ghp_", 36)
+	s := newStory(t, files{"a": "old line\n", "tracked.md": "in git\n", "edited.md": "in git\n", ".gitignore": "local/\n"})
+	testenv.Write(t, s.repo, files{"local/plan.md": "the plan\n", "local/unnamed.md": privateText})
+	s.prompt("Do @tracked.md and local/plan.md")
+	s.give(attached(recordedRoot+"/tracked.md", "in git\n"), attached("edited.md", "not yet in git"), attached("/home/ann/spec.txt", "use "+key),
+		attached(recordedRoot+"/.env", privateText), session.Input{Kind: session.InputSelection, Name: ".env", Text: privateText},
+		session.Input{Kind: session.InputOpenFile, Name: "/home/ann/diary"}, attached("/home/ann/my notes.log", ""))
+	s.claim(`cat '/home/ann/my notes.log'`, "the notes\n")
+	s.read("local/plan.md")
+	s.read("local/unnamed.md")
+	s.edit("a", "old", "new")
+	c := s.cases("1-1 estimated")[0]
+	s.wantNothingPrivate()
+	want := "[{file edited.md not yet in git false} {file ~/spec.txt use [redacted] false} {file .env  false} {selection .env  false} " +
+		"{file ~/my notes.log the notes false} {file local/plan.md the plan false}]"
+	if got := fmt.Sprint(s.load(c).Session.Turns()[0].Inputs); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	if notes := strings.Join(c.Notes, "\n"); !strings.Contains(notes, "holds text from edited.md, ~/spec.txt") || !strings.Contains(notes, "gave .env") || strings.Contains(notes, "leaves out") {
+		t.Errorf("the notes are: %s", notes)
+	}
+}
+
+func TestACaseThatLacksWhatTheUserGaveIsSkipped(t *testing.T) {
+	for reason, act := range map[string]func(*story){
+		"rests on shot.png":         func(s *story) { s.give(session.Input{Kind: session.InputLost, Name: `C:\tmp\shot.png`}) },
+		"rests on spec.pdf":         func(s *story) { s.give(attached("/home/ann/spec.pdf", "")) },
+		"rests on an image":         func(s *story) { s.session.Events[0].Text = "Make it like [Image #1]" },
+		"history whose log is gone": func(s *story) { s.session.Partial = true },
+	} {
+		t.Run(reason, func(t *testing.T) {
+			s := newStory(t, files{"a": "old line\n"})
+			s.prompt("Make it like this")
+			act(s)
+			s.edit("a", "old", "new")
+			s.commit("One", nil)
+			s.wantSkip(reason)
+			s.prompt("Now say newer")
+			s.edit("a", "new", "newer")
+			s.cases("2-2 estimated")
+		})
+	}
+}
+
+func TestACaseKeepsWhatItsFirstPromptMayRestOn(t *testing.T) {
+	findings := strings.Repeat("A finding. ", 50)
+	s := newStory(t, files{"pkg/a": "old line\n"})
+	s.session.Dir += "/pkg"
+	s.prompt("Review this")
+	s.session.Events[0].Images = []session.Image{{MediaType: "image/png", Data: []byte{1}}}
+	s.reply("Looking")
+	s.reply(findings)
+	s.add(session.Event{Kind: session.KindProposal, Text: "a plan"})
+	s.add(session.Event{Kind: session.KindApproval, Text: "a better plan"})
+	s.reply("Ready")
+	s.prompt("Go")
+	s.edit("pkg/a", "old", "new")
+	kept := s.load(s.cases("2-2 estimated")[0]).Session
+	var texts []string
+	for _, e := range kept.Events {
+		texts = append(texts, e.Text)
+	}
+	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	if want := []string{"Review this", findings, "a plan", "a better plan", "Ready", "Go"}; !slices.Equal(texts, want) || kept.Folder != "pkg" || len(kept.Events[0].Images) != 1 {
+		t.Errorf("got %q in folder %q", texts, kept.Folder)
+	}
+}
+
+func TestCleaningNeverChangesWhatAPromptAsksFor(t *testing.T) {
+	const asks = "Route /home/dashboard, GET /Users/42/avatar.png and /root to a@b.transpose(), x@w.dot(y) and A@self.weights. Mail help@corp.io, log to /home/svc/app.log"
+	s := newStory(t, files{"a": "old line\n"})
+	s.prompt(asks + ", as bob@corp.io says in /Users/bob/Desktop/x and /home/ann/x, for " + recordedRoot + "/a.")
+	s.edit("a", "old", `"help@corp.io" "/home/svc/app.log"`)
+	if got, want := s.load(s.cases("1-1 estimated")[0]).Session.Turns()[0].Prompt, asks+", as [e-mail] says in ~/Desktop/x and ~/x, for /repo/a."; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
