@@ -241,3 +241,25 @@ func TestLikenessCanBeAdvisoryAndAStoredRunGradedAgain(t *testing.T) {
 		t.Error("grading again changed the stored run or called the model")
 	}
 }
+
+func TestAModelGetsWhatTheUserGaveAtTheTurnWhereTheyGaveIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": "old\n"})
+	p.record("talk", nil,
+		recordedTurn{prompt: "one", inputs: []session.Input{{Kind: session.InputAnswer, Text: "Answer: slowly"}}, writes: map[string]string{"a": "the recorded line\n"}},
+		recordedTurn{
+			prompt: "two", before: []session.Event{{Kind: session.KindApproval, Text: "the recorded line\nthen step 2"}},
+			inputs: []session.Input{{Kind: session.InputSelection, Name: "/home/dev/project/a", Text: "the recorded line\nan old line"}},
+		})
+	server := p.serve(func(r scripted.Request) scripted.Reply { return scripted.Steps(r, write("a", "the recorded line\n")) })
+	p.run(0, "--model", "openai-chat/m")
+	requests := server.Requests()
+	if got, want := requests[0].Prompt, "one\n\n[The user has already been asked about this request:]\n<answer>\nAnswer: slowly\n</answer>"; got != want {
+		t.Errorf("turn 1 is %q, want %q", got, want)
+	}
+	second := requests[len(requests)-1].Prompt
+	if !strings.HasPrefix(second, "two\n\n[The user has selected text in a:]\n<selection>\n[left out]\nan old line\n</selection>") ||
+		!strings.Contains(second, "<plan>\n[left out]\nthen step 2\n</plan>") {
+		t.Errorf("turn 2 is %q", second)
+	}
+}

@@ -66,6 +66,7 @@ func (p *project) serve(script scripted.Script) *scripted.Server {
 type recordedTurn struct {
 	before                 []session.Event
 	prompt, speaker, reply string
+	inputs                 []session.Input
 	// writes holds the files that the turn left changed.
 	writes map[string]string
 }
@@ -83,7 +84,7 @@ func (p *project) record(name string, checks []fixtures.Check, turns ...recorded
 		for _, e := range turn.before {
 			f.Session.Append(e)
 		}
-		f.Session.Append(session.Event{Kind: session.KindPrompt, Turn: id, Text: turn.prompt, Speaker: turn.speaker})
+		f.Session.Append(session.Event{Kind: session.KindPrompt, Turn: id, Text: turn.prompt, Inputs: turn.inputs, Speaker: turn.speaker})
 		f.Session.Append(session.Event{Kind: session.KindUsage, Turn: id, Usage: session.Usage{Input: 1000, Output: 100}})
 		f.Session.Append(session.Event{Kind: session.KindReply, Turn: id, Text: turn.reply, Final: true})
 		maps.Copy(written, turn.writes)

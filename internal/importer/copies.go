@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -22,13 +21,14 @@ type mark string
 func marksOf(turn session.Turn) (edits, others []mark) {
 	const shortestUnique = 20
 	for _, c := range turn.Calls {
-		said := c.ID + " " + lasting(c.Command)
+		parts := []string{c.ID, lasting(c.Command)}
 		for _, e := range c.Edits {
-			said += fmt.Sprintf(" %q %q %q", path.Base(absolute("", e.Path)), lasting(e.Old), lasting(e.New))
+			parts = append(parts, path.Base(absolute("", e.Path)), lasting(e.Old), lasting(e.New))
 			for _, h := range e.Hunks {
-				said += fmt.Sprintf(" %q %q", lasting(h.Old), lasting(h.New))
+				parts = append(parts, lasting(h.Old), lasting(h.New))
 			}
 		}
+		said := strings.Join(parts, "\n")
 		switch {
 		case len(c.Edits) > 0:
 			edits = append(edits, mark(text.Hash(said)))

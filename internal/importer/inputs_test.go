@@ -13,7 +13,7 @@ import (
 func (s *story) give(inputs ...session.Input) {
 	for i, e := range slices.Backward(s.session.Events) {
 		if e.Kind == session.KindPrompt {
-			s.session.Events[i].Inputs = append(e.Inputs, inputs...)
+			s.session.Events[i].Inputs = slices.Concat(e.Inputs, inputs)
 			return
 		}
 	}

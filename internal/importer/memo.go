@@ -61,15 +61,15 @@ func (j *job) openMemo() *memo {
 // stamp returns "" for a session that is a folder, whose files may change unseen.
 func (j *job) stamp(path string) string {
 	program, _ := os.Executable()
-	stamp := fmt.Sprint(j.Whole, j.PerSession)
+	stamp := []any{j.Whole, j.PerSession}
 	for _, file := range []string{path, program} {
 		info, err := os.Stat(file)
 		if err != nil || !info.Mode().IsRegular() {
 			return ""
 		}
-		stamp += fmt.Sprint(" ", info.Size(), info.ModTime().UnixNano())
+		stamp = append(stamp, info.Size(), info.ModTime().UnixNano())
 	}
-	return stamp
+	return fmt.Sprint(stamp...)
 }
 
 // recall reports an unchanged log as it was last time, if all its fixtures are still there.

@@ -13,10 +13,9 @@ import (
 func withInputs(prompt string, inputs []session.Input) string {
 	parts := []string{prompt}
 	for _, input := range inputs {
-		switch lead := leadIn(input); {
-		case input.Text == "":
+		if lead := leadIn(input); input.Text == "" {
 			parts = append(parts, "["+lead+".]")
-		default:
+		} else {
 			parts = append(parts, fmt.Sprintf("[%s:]\n<%s>\n%s\n</%[2]s>", lead, input.Kind, input.Text))
 		}
 	}
