@@ -92,7 +92,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		got, err := load(t, dir, content)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if diff := cmp.Diff([]any{want.Models, want.Settings, want.Cases}, []any{got.Models, got.Settings, got.Cases}); diff != "" {
+		} else if diff := cmp.Diff([]any{want.Models, want.Settings, want.Cases}, []any{got.Models, got.Settings, got.Cases}, cmp.AllowUnexported(suites.Settings{})); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 	}
