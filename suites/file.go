@@ -26,6 +26,7 @@ type file struct {
 	Schema   string      `yaml:"schema"`
 	Repo     string      `yaml:"repo"`
 	Fixtures []string    `yaml:"fixtures"`
+	Exclude  []string    `yaml:"exclude"`
 	Models   []string    `yaml:"models"`
 	Baseline string      `yaml:"baseline"`
 	Judge    string      `yaml:"judge"`
@@ -33,11 +34,22 @@ type file struct {
 	Settings Settings    `yaml:",inline"`
 	Defaults RunDefaults `yaml:",inline"`
 
-	doc *strictyaml.Document
-	// mayLack lets the fixtures that the file names be gone.
-	mayLack  bool
+	doc      *strictyaml.Document
+	loading  loading
 	problems []error
 }
+
+// loading says what is asked of the fixtures that a file names.
+type loading int
+
+const (
+	// strict wants each to be sound, unless it is excluded.
+	strict loading = iota
+	// remaining lets them be gone.
+	remaining
+	// inspecting lets them be broken, and also loads those that are excluded.
+	inspecting
+)
 
 func defaultSettings() Settings {
 	return Settings{

@@ -15,7 +15,9 @@ import (
 
 // Load reads the suites in these files and folders. In a folder it reads each
 // .yaml and .yml file, and no subfolder. The error lists every problem found.
-func Load(paths ...string) ([]*Suite, error) {
+func Load(paths ...string) ([]*Suite, error) { return load(paths, strict) }
+
+func load(paths []string, how loading) ([]*Suite, error) {
 	files, err := findFiles(paths)
 	if err != nil {
 		return nil, err
@@ -32,7 +34,7 @@ func Load(paths ...string) ([]*Suite, error) {
 			continue
 		}
 		named[name] = path
-		s, err := loadFile(path, false)
+		s, err := loadFile(path, how)
 		loaded, problems = append(loaded, s), append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
@@ -107,7 +109,7 @@ func readFile(path string) (*file, error) {
 // of the current folder.
 func LoadRemaining(path string) (*Suite, error) {
 	if disk.Exists(path) {
-		return loadFile(path, true)
+		return loadFile(path, remaining)
 	}
 	s := &Suite{Name: nameOf(path), Path: path, Settings: defaultSettings()}
 	if repo, err := git.Open("."); err == nil {
@@ -116,17 +118,17 @@ func LoadRemaining(path string) (*Suite, error) {
 	return s, nil
 }
 
-func loadFile(path string, mayLack bool) (*Suite, error) {
+func loadFile(path string, how loading) (*Suite, error) {
 	f, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
 	s := f.suite(path)
 	s.Models, s.Baseline = f.models()
-	if f.mayLack = mayLack; f.Judge != "" {
+	if f.loading = how; f.Judge != "" {
 		f.failOn(at{"judge"}, s.SetJudge(f.Judge))
 	}
-	s.Repo, s.Cases = f.cases(filepath.Dir(path))
+	f.addCases(s)
 	return s, errors.Join(f.problems...)
 }
 

@@ -66,13 +66,13 @@ func TestTheSchemaAndTheLoaderAgree(t *testing.T) {
 	}
 	for valid, snippets := range map[bool][]string{
 		true: {
-			"schema: replaybench/suite/v1", "checks: [make, {run: make, restore: []}]", "env: {A: 1, B: x}", "limits: {turn_timeout: 1h30m}", "budget: 0.5",
+			"schema: replaybench/suite/v1", "exclude: [a, b-*]", "checks: [make, {run: make, restore: []}]", "env: {A: 1, B: x}", "limits: {turn_timeout: 1h30m}", "budget: 0.5",
 			"candidates: {a: {engine: acp, command: [x], provider: openai}}", "prices: {m: {input: 0, output: 1.5}}", "likeness: {min_done: 0.9, advisory: true}",
 		},
 		false: {
 			"schema: v2", "model: x", "checks: [{restore: []}]", "env: {A-B: 1}", "limits: {turn_timeout: 15}", "limits: {steps: 0}", "trials: 1.5", "budget: 0",
 			"candidates: {a: {model: x}}", "candidates: {a: {engine: openai, model: m, base_url: localhost}}", "prices: {m: {input: 1}}", "likeness: {min_done: 2}",
-			"mode: loose", "sandbox: on", "setup: make",
+			"mode: loose", "sandbox: on", "setup: make", "exclude: a",
 		},
 	} {
 		for _, snippet := range snippets {

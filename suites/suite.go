@@ -8,6 +8,7 @@ package suites
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"replaybench/compare"
@@ -23,6 +24,9 @@ type Suite struct {
 	// if there is none and no case needs one.
 	Repo  string
 	Cases []Case
+	// Excluded lists the fixtures that the file names and excludes. Broken lists those
+	// that cannot be loaded or built, which only [Inspect] lets pass.
+	Excluded, Broken []Omitted
 	// Models are the candidates, and Baseline is their control, or nil.
 	Models   []Model
 	Baseline *Model
@@ -41,6 +45,26 @@ type Case struct {
 	*fixtures.Fixture
 	// Dir is the fixture's folder.
 	Dir string
+}
+
+// An Omitted fixture is one that a suite names, and that is none of its Cases.
+type Omitted struct {
+	Name, Dir string
+	// Reason says where it is excluded, or what is wrong with it.
+	Reason string
+	// Fixture is nil unless [Inspect] could load it.
+	Fixture *fixtures.Fixture
+}
+
+// FixtureDirs returns the folder of every fixture that the suite names, run or not.
+func (s *Suite) FixtureDirs() (dirs []string) {
+	for _, c := range s.Cases {
+		dirs = append(dirs, c.Dir)
+	}
+	for _, omitted := range slices.Concat(s.Excluded, s.Broken) {
+		dirs = append(dirs, omitted.Dir)
+	}
+	return dirs
 }
 
 // Settings say how a suite's trials are run and graded.
