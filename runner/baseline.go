@@ -49,15 +49,15 @@ func loadStored(p *plan, o Options) (*storedTrials, error) {
 		if s.Baseline == nil {
 			continue
 		}
-		if problem := stored.pick(s, p.origins[p.Suites[i].Baseline], old, arms, o); problem != "" {
+		if problem := stored.pick(s, p.origins[p.Suites[i].Baseline], old, arms, p.mayCount, o); problem != "" {
 			o.Warn(fmt.Sprintf("suite %s: %s, so those baseline trials are run afresh", s.Name, problem))
 		}
 	}
 	return stored, nil
 }
 
-// pick takes one suite's trials, and says why any case is left without.
-func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.Run, arms map[armKey][]record.Trial, o Options) (problem string) {
+// pick takes the trials of one suite's cases that may count, and says why any case is left without.
+func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.Run, arms map[armKey][]record.Trial, counts func(caseKey) bool, o Options) (problem string) {
 	was := old.Suite(s.Name)
 	if was == nil {
 		return old.Dir + " has no suite of this name"
@@ -80,7 +80,7 @@ func (st *storedTrials) pick(s record.Suite, origin record.Origin, old *record.R
 	var without []string
 	mismatch, unknown := "", false
 	for _, c := range s.Cases {
-		if c.Shard != o.Shard.Index {
+		if c.Shard != o.Shard.Index || !counts(caseKey{s.Name, c.Name}) {
 			continue
 		}
 		key.name = c.Name

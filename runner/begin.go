@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"replaybench/fixtures"
 	"replaybench/internal/disk/layout"
 	"replaybench/internal/git"
 	"replaybench/internal/version"
@@ -65,7 +64,7 @@ func begin(p *plan, o Options, sandbox record.Sandbox) (*store, error) {
 		s, err = newStore(out, run)
 	}
 	if err == nil {
-		s.secrets, s.load = secretsOf(p.Plan), func(key caseKey) (*fixtures.Fixture, error) { return p.fixtures[key], nil }
+		s.secrets, s.load = secretsOf(p.Plan), p.loader(run)
 		run.Plan, run.LeftOut, run.Ended, run.Sandbox = p.masked, nil, time.Time{}, weaker(run.Sandbox, sandbox)
 		err = markUnfinished(s, p.leftOutAtOnce())
 	}

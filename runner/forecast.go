@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"replaybench/fixtures/session"
+	"replaybench/internal/text/words"
 	"replaybench/runner/internal/verdict"
 	"replaybench/runner/record"
 	"replaybench/suites"
@@ -54,7 +55,7 @@ func DryRun(all []*suites.Suite, o Options) ([]Forecast, error) {
 	var forecasts []Forecast
 	rows, counted := map[armKey]int{}, map[armKey]bool{}
 	left := p.leftOutAtOnce()
-	for _, note := range leftOutNotes(left) {
+	for _, note := range slices.Concat(choiceNotes(p.Sample, left), leftOutNotes(left)) {
 		o.Warn(note)
 	}
 	l := newLedger(&p.Plan, o.Shard, left, false)
@@ -85,6 +86,23 @@ func DryRun(all []*suites.Suite, o Options) ([]Forecast, error) {
 	return append(forecasts, p.forecastJudges(o.Shard)...), nil
 }
 
+// choiceNotes says for a dry run what a report would say of its sample and its excluded cases.
+func choiceNotes(sample *record.Sample, left []record.LeftOut) (notes []string) {
+	if sample != nil {
+		notes = append(notes, "this is "+sample.String())
+	}
+	var names []string
+	for _, l := range left {
+		if l.Excluded {
+			names = append(names, l.Name)
+		}
+	}
+	if len(names) > 0 {
+		notes = append(notes, words.Count(len(names), "case")+" excluded: "+words.List(names, 20))
+	}
+	return notes
+}
+
 // forecastJudges names the judges. What they will use is not known.
 func (p *plan) forecastJudges(shard record.Shard) (forecasts []Forecast) {
 	for _, key := range p.judgedCases(shard) {
@@ -93,7 +111,7 @@ func (p *plan) forecastJudges(shard record.Shard) (forecasts []Forecast) {
 		if at < 0 {
 			at, forecasts = len(forecasts), append(forecasts, Forecast{Model: name, Role: JudgeRole})
 		}
-		if unfair(p.fixtures[key].CurrentReview()) == "" {
+		if p.mayCount(key) {
 			forecasts[at].Cases++
 		}
 	}

@@ -77,7 +77,7 @@ func (p *plan) checkJudged(ctx context.Context, space *workspace.Workspace, o Op
 		jobs.SetLimit(o.Jobs)
 		for n, c := range planned.Cases {
 			key := caseKey{planned.Name, c.Name}
-			if c.Shard != o.Shard.Index || unfair(p.fixtures[key].CurrentReview()) != "" || space == nil && p.cases[key].HasChecks() {
+			if c.Shard != o.Shard.Index || !p.mayCount(key) || space == nil && p.cases[key].HasChecks() {
 				continue
 			}
 			jobs.Go(func() error {

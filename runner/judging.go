@@ -127,7 +127,8 @@ func (pn *panel) judgeStored(ctx context.Context) error {
 	}
 	trials, waiting := pn.store.run.Trials, map[string]int{}
 	for i, t := range trials {
-		if rubric := pn.store.rubric(caseKey{t.Suite, t.Case}); t.Unjudged && (rubric == nil || rubric.LeftOut == "") {
+		key := caseKey{t.Suite, t.Case}
+		if rubric := pn.store.rubric(key); t.Unjudged && pn.plan.cases[key] != nil && (rubric == nil || rubric.LeftOut == "") {
 			waiting[t.Dir] = i
 		}
 	}

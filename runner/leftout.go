@@ -7,6 +7,7 @@ import (
 	"replaybench/internal/text/words"
 	"replaybench/runner/internal/trial"
 	"replaybench/runner/record"
+	"replaybench/suites"
 )
 
 // noCaseLeft is the doubt about a candidate whose every case is left out.
@@ -16,18 +17,28 @@ func (key caseKey) leftOut(reason string) record.LeftOut {
 	return record.LeftOut{Suite: key.suite, Name: key.name, Reason: reason}
 }
 
-// leftOutAtOnce returns the cases that are seen at a glance to be left out. The
-// others are found as they are reviewed, or as their checks first run.
-func (p *plan) leftOutAtOnce() (left []record.LeftOut) {
-	for i := range p.Suites {
-		s := &p.Suites[i]
-		for _, c := range s.Cases {
-			key := caseKey{s.Name, c.Name}
-			if reason := unfair(p.fixtures[key].CurrentReview()); reason != "" {
-				left = append(left, key.leftOut(secretsOf(p.Plan).Text(reason)))
-			} else if s.Judge == nil && p.cases[key].Ungraded() {
-				left = append(left, key.leftOut(trial.ErrUngraded.Error()))
-			}
+// leftOutAtOnce returns the cases that are excluded, or seen at a glance to be left out.
+// The others are found as they are reviewed, or as their checks first run.
+func (p *plan) leftOutAtOnce() []record.LeftOut {
+	secrets, left := secretsOf(p.Plan), Excluded(p.suites)
+	for key, reason := range p.foreseen {
+		if reason != "" {
+			left = append(left, key.leftOut(secrets.Text(reason)))
+		}
+	}
+	return sortLeftOut(left)
+}
+
+// Excluded returns the cases that the suites exclude, as a run records them.
+func Excluded(all []*suites.Suite) []record.LeftOut {
+	left := []record.LeftOut{}
+	for _, s := range all {
+		if len(s.Excluded) == 0 {
+			continue
+		}
+		secrets := suiteSecrets(s)
+		for _, c := range s.Excluded {
+			left = append(left, record.LeftOut{Suite: s.Name, Name: c.Name, Reason: secrets.Text(c.Reason), Excluded: true})
 		}
 	}
 	return sortLeftOut(left)
@@ -58,11 +69,11 @@ func leftOut(run *record.Run) []record.LeftOut {
 	return sortLeftOut(left)
 }
 
-// neverTried returns the cases that a run left out before any trial. Unlike the
+// neverTried returns the cases that a run excluded, or left out before any trial. Unlike the
 // others, they cannot come back when it is graded again.
 func neverTried(run *record.Run) []record.LeftOut {
 	return slices.DeleteFunc(slices.Clone(run.LeftOut), func(l record.LeftOut) bool {
-		return slices.ContainsFunc(run.Trials, func(t record.Trial) bool {
+		return !l.Excluded && slices.ContainsFunc(run.Trials, func(t record.Trial) bool {
 			return t.Suite == l.Suite && t.Case == l.Name && t.Role == record.Candidate && t.Replayed()
 		})
 	})
@@ -76,11 +87,14 @@ func sortLeftOut(left []record.LeftOut) []record.LeftOut {
 	return slices.CompactFunc(left, func(a, b record.LeftOut) bool { return a.Suite == b.Suite && a.Name == b.Name })
 }
 
-// leftOutNotes names the cases that are left out, once for each reason.
+// leftOutNotes names the cases that are left out, once for each reason. Reports
+// name the excluded ones themselves.
 func leftOutNotes(left []record.LeftOut) (notes []string) {
 	names := map[string][]string{}
 	for _, l := range left {
-		names[l.Reason] = append(names[l.Reason], l.Name)
+		if !l.Excluded {
+			names[l.Reason] = append(names[l.Reason], l.Name)
+		}
 	}
 	for reason, cases := range names {
 		notes = append(notes, words.Count(len(cases), "case")+" left out ("+words.List(cases, 20)+"): "+reason)

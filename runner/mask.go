@@ -26,6 +26,11 @@ func secretsOf(plan record.Plan) *redact.Secrets {
 	return withSettings(redact.FromEnvironment(keyNames...), plan)
 }
 
+// suiteSecrets is secretsOf for one suite that is in no plan.
+func suiteSecrets(s *suites.Suite) *redact.Secrets {
+	return secretsOf(record.Plan{Suites: []record.Suite{{Models: s.Models, Baseline: s.Baseline, Judge: s.Judge, Settings: s.Settings}}})
+}
+
 // withJudge returns all of a suite's models, its judge too.
 func withJudge(s *record.Suite) []*suites.Model {
 	if s.Judge == nil {

@@ -20,6 +20,10 @@ func mismatches(a, b record.Plan) (found []string) {
 	if a.Trials != b.Trials {
 		found = append(found, "--trials")
 	}
+	if x, y := sampleSize(a), sampleSize(b); x != y {
+		// The cases then differ too, and naming each would only hide the cause.
+		return append(found, fmt.Sprintf("--sample (%s, against %s)", x, y))
+	}
 	suiteName := func(s record.Suite) string { return s.Name }
 	left, right := index(a.Suites, suiteName), index(b.Suites, suiteName)
 	for _, name := range keysOfEither(left, right) {
@@ -34,6 +38,13 @@ func mismatches(a, b record.Plan) (found []string) {
 		}
 	}
 	return found
+}
+
+func sampleSize(p record.Plan) string {
+	if p.Sample == nil {
+		return "every case"
+	}
+	return words.Count(p.Sample.Size, "case")
 }
 
 func suiteMismatches(a, b record.Suite) (found []string) {

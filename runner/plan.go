@@ -29,47 +29,56 @@ type plan struct {
 	// masked is the plan as it is stored and compared.
 	masked record.Plan
 	// origins holds what is known of where each model's trials will come from.
-	origins  map[*suites.Model]record.Origin
-	suites   []*suites.Suite
+	origins map[*suites.Model]record.Origin
+	suites  []*suites.Suite
+	// cases and fixtures lack a case that was excluded after its run began.
 	cases    map[caseKey]*trial.Case
 	fixtures map[caseKey]*fixtures.Fixture
 	// dirs holds the absolute folder of each fixture.
 	dirs map[caseKey]string
+	// foreseen holds why a case is left out, where that is known without running anything.
+	foreseen map[caseKey]string
 }
 
 func emptyPlan(all []*suites.Suite) *plan {
 	return &plan{
 		suites: all, origins: map[*suites.Model]record.Origin{},
-		cases: map[caseKey]*trial.Case{}, fixtures: map[caseKey]*fixtures.Fixture{}, dirs: map[caseKey]string{},
+		cases: map[caseKey]*trial.Case{}, fixtures: map[caseKey]*fixtures.Fixture{}, dirs: map[caseKey]string{}, foreseen: map[caseKey]string{},
 	}
 }
 
 func newPlan(all []*suites.Suite, o Options) (*plan, error) {
-	if shard := o.Shard; o.Jobs < 0 || o.Trials < 0 || shard != (record.Shard{}) && (shard.Index < 1 || shard.Index > shard.Count) {
-		return nil, errors.New("jobs and trials cannot be negative, and shards count from 1 to their number")
+	if shard := o.Shard; o.Jobs < 0 || o.Trials < 0 || o.Sample < 0 || shard != (record.Shard{}) && (shard.Index < 1 || shard.Index > shard.Count) {
+		return nil, errors.New("jobs, trials and the sample cannot be negative, and shards count from 1 to their number")
 	}
 	p := emptyPlan(all)
 	p.Trials = o.Trials
+	begun, prospects := begunPlan(o), survey(all)
+	prospects, p.Sample = narrow(prospects, all, begun, o)
 	var problems []error
 	// In order of name, so that the order of arguments makes no other plan.
 	for _, s := range slices.SortedFunc(slices.Values(all), func(a, b *suites.Suite) int { return cmp.Compare(a.Name, b.Name) }) {
 		planned := record.Suite{Name: s.Name, Path: filepath.ToSlash(s.Path), Models: s.Models, Baseline: s.Baseline, Settings: s.Settings}
 		setJudge(&planned, s)
 		problems = append(problems, checkModels(&planned))
-		for _, c := range s.Cases {
-			problems = append(problems, p.addCase(&planned, s, c, o))
+		for _, c := range prospects {
+			if c.suite == s {
+				problems = append(problems, p.addCase(&planned, c, o))
+			}
 		}
-		if len(planned.Cases) > 0 {
+		if keepExcluded(&planned, s, begun); len(planned.Cases) > 0 {
 			p.Suites = append(p.Suites, planned)
 		}
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
-	if len(p.Suites) == 0 {
-		return nil, errors.New("there is no case to replay")
+	if len(p.cases) == 0 {
+		return nil, noCase(all)
 	}
-	p.deal(o.Shard.Count)
+	if !p.dealAsBegun(begun) {
+		p.deal(o.Shard.Count)
+	}
 	p.masked = maskPlan(p.Plan)
 	secrets := secretsOf(p.Plan)
 	for i := range p.Suites {
@@ -80,6 +89,17 @@ func newPlan(all []*suites.Suite, o Options) (*plan, error) {
 		}
 	}
 	return p, nil
+}
+
+func hasCases(s *suites.Suite) bool { return len(s.Cases) > 0 }
+
+func noCase(all []*suites.Suite) error {
+	for _, s := range all {
+		if len(s.Cases) == 0 && len(s.Excluded) > 0 {
+			return fmt.Errorf("%s: there is no case to replay, since every one is excluded; take some out of \"exclude:\"", s.Path)
+		}
+	}
+	return errors.New("there is no case to replay")
 }
 
 func (p *plan) suite(name string) *suites.Suite {
@@ -151,8 +171,8 @@ func (p *plan) checkToolchains(shard record.Shard) error {
 		}
 		checks := slices.Clone(s.Settings.Checks)
 		for _, c := range s.Cases {
-			if f := p.fixtures[caseKey{s.Name, c.Name}]; c.Shard == shard.Index && unfair(f.CurrentReview()) == "" {
-				checks = append(checks, f.Checks...)
+			if key := (caseKey{s.Name, c.Name}); c.Shard == shard.Index && p.mayCount(key) {
+				checks = append(checks, p.fixtures[key].Checks...)
 			}
 		}
 		problems = append(problems, workspace.MissingToolchains(s.Settings, checks))
@@ -160,28 +180,25 @@ func (p *plan) checkToolchains(shard record.Shard) error {
 	return joinDistinct(problems)
 }
 
-func (p *plan) addCase(planned *record.Suite, s *suites.Suite, c suites.Case, o Options) error {
-	prepared, err := trial.NewCase(s, c.Fixture)
+// mayCount reports whether a case of the plan is not known to be left out.
+func (p *plan) mayCount(key caseKey) bool { return p.cases[key] != nil && p.foreseen[key] == "" }
+
+func (p *plan) addCase(planned *record.Suite, c prospect, o Options) (err error) {
+	s, key := c.suite, c.key()
 	switch {
-	case err != nil:
-		return fmt.Errorf("%s: %w", s.Path, err)
-	case prepared == nil:
-		o.Warn(fmt.Sprintf("%s/%s ends before turn %d, and is left out", s.Name, c.Name, s.Settings.FromTurn))
+	case c.err != nil:
+		return c.err
+	case c.cause == TooShort:
+		o.Warn(fmt.Sprintf("%s ends before turn %d, and is left out", key, s.Settings.FromTurn))
 		return nil
 	case !c.Final.Known() && len(s.Models) > 0 && s.Models[0].SelfCheck():
 		return fmt.Errorf("%s: fixture %q has no final.diff for %s to redo; add one, or name a model with --model", s.Path, c.Name, s.Models[0].Name)
 	}
-	if r := c.Review; r != nil && planned.Judge != nil {
-		if err := checkQuotes(prepared, r); err != nil {
-			return err
-		}
-		if r.Edited() && r.Outdated(c.Fixture) {
-			o.Warn(fmt.Sprintf("%s has changed since its requirements were written; they have been edited, and so are kept. "+
-				"Check them and remove \"stamp\", or rewrite them with \"replaybench review --again\"", c.Dir))
-		}
+	if r := c.Review; r != nil && planned.Judge != nil && r.Edited() && r.Outdated(c.Fixture) {
+		o.Warn(fmt.Sprintf("%s has changed since its requirements were written; they have been edited, and so are kept. "+
+			"Check them and remove \"stamp\", or rewrite them with \"replaybench review --again\"", c.Dir))
 	}
-	key := caseKey{s.Name, c.Name}
-	p.cases[key], p.fixtures[key] = prepared, c.Fixture
+	p.cases[key], p.fixtures[key], p.foreseen[key] = c.prepared, c.Fixture, c.reason
 	planned.Cases = append(planned.Cases, record.Original{
 		Name: c.Name, Digest: digestOf(c.Fixture), Tree: cmp.Or(c.Final.Trust, fixtures.Unknown), Dir: layout.CaseDir(s.Name, c.Name),
 	})
@@ -213,8 +230,10 @@ func (p *plan) deal(shards int) {
 		s := &p.Suites[i]
 		for j := range s.Cases {
 			requests := 0
-			for _, turn := range p.cases[caseKey{s.Name, s.Cases[j].Name}].Replayed() {
-				requests += 1 + len(turn.Calls)
+			if c := p.cases[caseKey{s.Name, s.Cases[j].Name}]; c != nil {
+				for _, turn := range c.Replayed() {
+					requests += 1 + len(turn.Calls)
+				}
 			}
 			cases = append(cases, weighed{&s.Cases[j], requests * len(modelsOf(s))})
 		}

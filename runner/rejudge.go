@@ -47,7 +47,7 @@ func Rejudge(ctx context.Context, dirs []string, today []*suites.Suite, m MergeO
 	}
 	run.Plan = maskPlan(p.Plan)
 	err = writeMerged(run, parts, isAnswer, func(s *store) string {
-		s.secrets, s.load = secretsOf(p.Plan), func(key caseKey) (*fixtures.Fixture, error) { return p.fixtures[key], nil }
+		s.secrets, s.load = secretsOf(p.Plan), p.loader(run)
 		return newPanel(p, s, engines, space, o).catchUp(ctx, slices.DeleteFunc(p.judgedCases(record.Shard{}), func(key caseKey) bool {
 			return !slices.ContainsFunc(run.Trials, func(t record.Trial) bool { return t.Replayed() && caseKey{t.Suite, t.Case} == key })
 		}))
@@ -77,7 +77,7 @@ func replan(run *record.Run, parts []*record.Run, today []*suites.Suite, space *
 		p.suites = append(p.suites, s)
 		for _, original := range planned.Cases {
 			part := slices.IndexFunc(parts, func(r *record.Run) bool { return r.Shard.Count == 0 || r.Shard.Index == original.Shard })
-			if part < 0 || planned.Judge == nil {
+			if part < 0 || planned.Judge == nil || excludedIn(parts, caseKey{s.Name, original.Name}) {
 				continue
 			}
 			if err := p.addStored(s, original, parts[part], space); err != nil {
@@ -86,6 +86,13 @@ func replan(run *record.Run, parts []*record.Run, today []*suites.Suite, space *
 		}
 	}
 	return p, nil
+}
+
+// excludedIn reports whether a case was excluded after its run began. No judge is paid for it.
+func excludedIn(parts []*record.Run, key caseKey) bool {
+	return slices.ContainsFunc(parts, func(part *record.Run) bool {
+		return slices.ContainsFunc(part.LeftOut, func(l record.LeftOut) bool { return l.Excluded && caseKey{l.Suite, l.Name} == key })
+	})
 }
 
 // addStored adds a stored run's case: today's fixture if it is unchanged, or else the run's copy.

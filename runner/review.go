@@ -104,6 +104,10 @@ var errNotReached = errors.New("not reached")
 
 // planReview plans the suites with their judges as their only models.
 func planReview(all []*suites.Suite, again bool, o Options) (*plan, error) {
+	if !slices.ContainsFunc(all, hasCases) {
+		return nil, noCase(all)
+	}
+	all = slices.DeleteFunc(slices.Clone(all), func(s *suites.Suite) bool { return !hasCases(s) })
 	judged := make([]*suites.Suite, len(all))
 	for i, s := range all {
 		m, _ := judgeOf(s)
@@ -121,7 +125,7 @@ func planReview(all []*suites.Suite, again bool, o Options) (*plan, error) {
 			judged[i].Cases[n].Fixture = &f
 		}
 	}
-	o.Shard = record.Shard{}
+	o.Shard, o.Sample, o.Resume = record.Shard{}, 0, false
 	return newPlan(judged, o)
 }
 

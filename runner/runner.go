@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"replaybench/internal/workspace"
@@ -38,6 +39,11 @@ type Options struct {
 	// Sandbox is auto, required, off, bubblewrap or landlock.
 	Sandbox string
 	Shard   record.Shard
+	// Sample is how many cases to pick, before they are dealt to shards. See [Sample].
+	Sample int
+	// Only holds the patterns that the caller has narrowed the suites by, which a sample
+	// records. Private lists folders that no command may read, such as the fixtures that this took away.
+	Only, Private []string
 	// BaselineFrom is a run folder whose trials of the baseline are reused, if
 	// they are younger than BaselineMaxAge. That defaults to 14 days.
 	BaselineFrom   string
@@ -124,10 +130,11 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	}
 	for _, suite := range run.Plan.Suites {
 		for _, c := range suite.Cases {
-			if c.Shard != run.Shard.Index || ctx.Err() != nil {
+			key := caseKey{suite.Name, c.Name}
+			if c.Shard != run.Shard.Index || ctx.Err() != nil || p.cases[key] == nil {
 				continue
 			}
-			if _, err := out.copyOf(caseKey{suite.Name, c.Name}); err != nil {
+			if _, err := out.copyOf(key); err != nil {
 				stopped = cmp.Or(stopped, cannotWrite(err))
 			}
 		}
@@ -148,7 +155,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 
 // openWorkspace hides from every command all that holds answers, the further runs too.
 func openWorkspace(ctx context.Context, all []*suites.Suite, o Options, runs ...string) (*workspace.Workspace, error) {
-	config := workspace.Config{Jobs: o.Jobs, Sandbox: o.Sandbox, Private: runs}
+	config := workspace.Config{Jobs: o.Jobs, Sandbox: o.Sandbox, Private: slices.Concat(runs, o.Private)}
 	for _, dir := range []string{o.Out, o.BaselineFrom, runsDir, proofsDir} {
 		if dir != "" {
 			config.Private = append(config.Private, dir)
@@ -156,10 +163,9 @@ func openWorkspace(ctx context.Context, all []*suites.Suite, o Options, runs ...
 	}
 	for _, s := range all {
 		config.Repos, config.Readable = append(config.Repos, s.Repo), append(config.Readable, s.ReadablePaths()...)
-		for _, c := range s.Cases {
-			config.Private = append(config.Private, c.Dir)
-		}
+		config.Private = append(config.Private, s.FixtureDirs()...)
 	}
+	config.Private = distinct(config.Private)
 	return workspace.Open(ctx, config)
 }
 

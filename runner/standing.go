@@ -41,7 +41,14 @@ const (
 )
 
 // standing asks no judge. If the examination has none, any judge's proof counts.
-func (e examination) standing() Standing {
+func (e examination) standing() Standing { return e.standingWith(cachedProofs) }
+
+// committedStanding goes by the fixture's files alone, and so is the same on every machine.
+func (e examination) committedStanding() Standing {
+	return e.standingWith(func(fixtures.Proof) []fixtures.Proof { return nil })
+}
+
+func (e examination) standingWith(cached func(wanted fixtures.Proof) []fixtures.Proof) Standing {
 	review := e.fixture.CurrentReview()
 	switch {
 	case unfair(review) != "":
@@ -55,7 +62,7 @@ func (e examination) standing() Standing {
 	var s Standing
 	var proofs []fixtures.Proof
 	for _, wanted := range e.wanted(review) {
-		known := slices.Concat(e.fixture.Proofs, cachedProofs(wanted))
+		known := slices.Concat(e.fixture.Proofs, cached(wanted))
 		if at := slices.IndexFunc(known, func(p fixtures.Proof) bool { return p.Digest == wanted.Digest }); at >= 0 && e.judgeDigest == "" {
 			wanted = known[at]
 		}

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
-	"replaybench/internal/redact"
 	"replaybench/internal/workspace"
 	"replaybench/runner/internal/engine/selfcheck"
 	"replaybench/runner/internal/trial"
@@ -31,12 +32,17 @@ type Proof struct {
 
 // Validate proves each case with no model: its recorded result must pass, and
 // doing nothing must fail. For requirements it goes by the proofs that [Review] has kept.
-// Of the options it uses Jobs, Sandbox, Warn and Progress.
+// Of the options it uses Jobs, Sandbox, Private, Warn and Progress.
+//
+// If ctx ends first, it returns the proofs that were finished by then, and ctx's error.
 func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, error) {
 	o.complete()
+	if !slices.ContainsFunc(all, hasCases) {
+		return nil, noCase(all)
+	}
 	space, err := openWorkspace(ctx, all, o)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	defer closeWorkspace(ctx, space, o)
 	warnUnfenced(space, o)
@@ -44,29 +50,56 @@ func Validate(ctx context.Context, all []*suites.Suite, o Options) ([]Proof, err
 	for _, s := range all {
 		total += len(s.Cases)
 	}
-	proofs, count := make([]Proof, total), newCounter(o, "tried", total)
+	finished, ended := make([]atomic.Pointer[Proof], total), make(chan error, 1)
+	go func() { ended <- validateAll(ctx, all, space, finished, o) }()
+	err, _ = receive(ctx, ended)
+	if err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	var proofs []Proof
+	for i := range finished {
+		if proof := finished[i].Load(); proof != nil {
+			proofs = append(proofs, *proof)
+		}
+	}
+	if len(proofs) < total {
+		return proofs, ctx.Err()
+	}
+	return proofs, nil
+}
+
+// validateAll gives each case's proof its place in finished.
+func validateAll(ctx context.Context, all []*suites.Suite, space *workspace.Workspace, finished []atomic.Pointer[Proof], o Options) error {
+	count := newCounter(o, "tried", len(finished))
 	var jobs errgroup.Group
 	jobs.SetLimit(o.Jobs)
 	next := 0
 	for _, s := range all {
 		var planned record.Suite
 		setJudge(&planned, s)
-		secrets := redact.FromEnvironment().WithVariables(s.Settings.Env)
+		secrets := suiteSecrets(s)
 		for _, c := range s.Cases {
-			proof := &proofs[next]
+			place := &finished[next]
 			next++
-			jobs.Go(func() (err error) {
-				defer count.start()("")
-				*proof, err = validate(ctx, s, c, planned.JudgeDigest, space)
-				proof.Reason = secrets.Shortened(proof.Reason)
-				return cmp.Or(err, ctx.Err())
+			jobs.Go(func() error {
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
+				done := count.start()
+				proof, err := validate(ctx, s, c, planned.JudgeDigest, space)
+				// A check that the interrupt cut off says nothing of its case.
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
+				if proof.Reason = secrets.Shortened(proof.Reason); err == nil {
+					place.Store(&proof)
+				}
+				done("")
+				return err
 			})
 		}
 	}
-	if err := jobs.Wait(); err != nil {
-		return nil, err
-	}
-	return proofs, nil
+	return jobs.Wait()
 }
 
 // validate says what would grade a case, and whether that can. judgeDigest is empty
@@ -82,8 +115,7 @@ func validate(ctx context.Context, s *suites.Suite, c suites.Case, judgeDigest s
 		return proof, err
 	}
 	standing := examination{Case: prepared, fixture: c.Fixture, judgeDigest: judgeDigest}.standing()
-	// A suite of self-checks is given its model and its judge when it is run.
-	judged := judgeDigest != "" || c.Review != nil && !s.NoJudge
+	judged := isJudged(s, c, judgeDigest)
 	if judged || standing.State == Unfair {
 		proof.Requirements = &standing
 	}
@@ -108,6 +140,12 @@ func validate(ctx context.Context, s *suites.Suite, c suites.Case, judgeDigest s
 		proof.Valid, proof.GradedBy, proof.Reason = true, record.ByRequirements, standing.Summary
 	}
 	return proof, nil
+}
+
+// isJudged reports whether a case's requirements are meant to grade it. A suite of
+// self-checks is given its model and its judge when it is run.
+func isJudged(s *suites.Suite, c suites.Case, judgeDigest string) bool {
+	return judgeDigest != "" || c.Review != nil && !s.NoJudge
 }
 
 // tryWithoutJudge fills in a proof by checks and likeness. sound is false if the

@@ -6,6 +6,7 @@
 package record
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -37,7 +38,7 @@ type Run struct {
 	From   []string `json:"from,omitempty"`
 	Models []Model  `json:"models"`
 	Cases  []Case   `json:"cases"`
-	// LeftOut lists the cases of the plan that do not count.
+	// LeftOut lists the cases of the plan that do not count, and those that their suites exclude.
 	LeftOut []LeftOut `json:"left_out,omitempty"`
 	// Judges and Rubrics are empty in a run that no judge graded.
 	Judges  []Judge  `json:"judges,omitempty"`
@@ -85,9 +86,22 @@ type Shard struct {
 // have equal plans.
 type Plan struct {
 	// Trials is the fixed number of trials, or 0 to draw them as needed.
-	Trials int     `json:"trials,omitempty"`
+	Trials int `json:"trials,omitempty"`
+	// Sample is nil unless the suites' cases are only some of those that could be run.
+	Sample *Sample `json:"sample,omitempty"`
 	Suites []Suite `json:"suites"`
 }
+
+// A Sample says that Size cases were picked, out of the Of that were not known to be left out.
+type Sample struct {
+	Size int `json:"size"`
+	Of   int `json:"of"`
+	// Paths are the suite files that it was picked from, and Only the patterns that narrowed them first.
+	Paths []string `json:"paths,omitempty"`
+	Only  []string `json:"only,omitempty"`
+}
+
+func (s Sample) String() string { return fmt.Sprintf("a sample of %d of %d cases", s.Size, s.Of) }
 
 // A Suite is one suite as it was run.
 type Suite struct {
@@ -118,11 +132,13 @@ type Original struct {
 	Dir string `json:"dir"`
 }
 
-// A LeftOut is a case that does not count: it is unfair, or could not tell models apart.
+// A LeftOut is a case that does not count: it is excluded or unfair, or could not tell models apart.
 type LeftOut struct {
 	Suite  string `json:"suite"`
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
+	// Excluded says that its suite excludes it. It is then in the plan only if the run began before that.
+	Excluded bool `json:"excluded,omitempty"`
 }
 
 // A Model is the result of one candidate.
