@@ -87,6 +87,12 @@ func newPageIndex(run *record.Run) *pageIndex {
 	if run.Ended.IsZero() {
 		index.Notes = append(index.Notes, "The run did not end, so its last trials may be missing here.")
 	}
+	if excluded := n.exclusions(mostExcluded); excluded != "" {
+		index.Notes = append(index.Notes, excluded)
+	}
+	if excluded := n.everyExclusion(); excluded != "" {
+		index.Method = append(index.Method, excluded)
+	}
 	for _, note := range run.Notes {
 		index.Notes = append(index.Notes, "Note: "+pageLine(note))
 	}

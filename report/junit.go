@@ -126,6 +126,11 @@ func newJUnitSuite(run *record.Run, suite, model string) *junitSuite {
 	if planned := run.Suite(suite); planned != nil && planned.Judge != nil {
 		s.Properties = append(s.Properties, junitProperty{"judge", oneLine(planned.Judge.Name)}, junitProperty{"judging", strings.Join(narrator{run, oneLine}.judging(), " ")})
 	}
+	if sample := run.Plan.Sample; sample != nil {
+		// Few CI systems show properties, and all show the name.
+		s.Name += " (" + sample.String() + ")"
+		s.Properties = append(s.Properties, junitProperty{"sample", fmt.Sprintf("%d of %d", sample.Size, sample.Of)})
+	}
 	if run.SelfCheck {
 		s.Properties = append(s.Properties, junitProperty{"self-check", "no model tested"})
 	}

@@ -37,7 +37,7 @@ func Markdown(run *record.Run, limit int) string {
 		case m.rows > 0:
 			m.rows = min(m.rows*limit/len(text), m.rows-1)
 		default:
-			return fmt.Sprintf("### %s %s\n\n%s\n", marks[run.Verdict], word(run.Verdict), shed)
+			return fmt.Sprintf("### %s %s%s\n\n%s\n", marks[run.Verdict], word(run.Verdict), m.choice(), shed)
 		}
 	}
 }
@@ -72,6 +72,7 @@ func (m *markdown) render() string {
 		}
 		m.paragraph(strings.Join(append([]string{summary + "."}, m.evidence(model)...), " "))
 	}
+	m.paragraph(m.exclusions(mostExcluded))
 	m.paragraph(m.advice())
 	const fewestNotes = 3
 	for _, note := range m.Notes[:min(len(m.Notes), max(m.rows, fewestNotes))] {
@@ -210,6 +211,7 @@ func (m *markdown) details() {
 	}
 	m.paragraph("<details><summary>Every case</summary>")
 	m.table(append(m.caseColumns(), column{"Graded by", false}, column{"Cost a trial", true}, column{"Time a trial", true}), rows)
+	m.paragraph(m.everyExclusion())
 	for _, gap := range m.Sandbox.Gaps {
 		m.paragraph("Sandbox: " + code(gap))
 	}

@@ -3,6 +3,7 @@ package report_test
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"io"
 	"os/exec"
 	"path/filepath"
@@ -102,5 +103,20 @@ func TestMarkdownShedsDetailAndKeepsTheVerdict(t *testing.T) {
 				t.Errorf("a limit of %d drops %q", limit, text)
 			}
 		}
+	}
+}
+
+func TestEveryExcludedCaseIsNamedAndStaysText(t *testing.T) {
+	run := samples()["sample-and-excluded"]
+	for i := range 40 {
+		run.LeftOut = append(run.LeftOut, record.LeftOut{Suite: "core", Name: fmt.Sprintf("\x1b[2Jgone-%d", i), Excluded: true})
+	}
+	for format := range formats {
+		if got := render(t, format, run); !strings.Contains(got, "gone-39") || strings.Contains(got, "\x1b") {
+			t.Errorf("%s lacks the last excluded case, or has an escape:\n%s", format, got)
+		}
+	}
+	if got := report.Markdown(run, 200); !strings.Contains(got, "a sample of 1 of 12 cases · 41 cases excluded") {
+		t.Errorf("the shortest report hides the choice of cases: %s", got)
 	}
 }

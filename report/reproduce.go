@@ -30,8 +30,12 @@ func (n narrator) reproduce() string {
 		return len(red) > 0 && !slices.ContainsFunc(red, func(c record.Case) bool { return c.Suite == s.Name })
 	})
 	args := []string{"replaybench", "run"}
-	for i := 0; i < len(involved) && len(involved) <= mostNamed; i++ {
-		args = append(args, involved[i].Path)
+	if sample := n.Plan.Sample; sample != nil && len(red) == 0 {
+		args = append(args, sampleArgs(sample)...)
+	} else if len(involved) <= mostNamed {
+		for _, s := range involved {
+			args = append(args, s.Path)
+		}
 	}
 	for _, c := range red {
 		if !slices.Contains(args[2:], n.caseName(c)) {
@@ -49,6 +53,15 @@ func (n narrator) reproduce() string {
 		args[i] = shellWord(arg)
 	}
 	return strings.Join(args, " ")
+}
+
+// sampleArgs names all that a sample was picked from, since other cases would give another pick.
+func sampleArgs(sample *record.Sample) []string {
+	args := slices.Clone(sample.Paths)
+	for _, pattern := range sample.Only {
+		args = append(args, "--only", pattern)
+	}
+	return append(args, "--sample", strconv.Itoa(sample.Size))
 }
 
 func flagsOf(s record.Suite) (flags []string) {

@@ -67,7 +67,11 @@ func samples() map[string]*record.Run {
 		Name: "fix-login", Verdict: record.Inconclusive, Reason: "turn 1: the provider answered 500: try again",
 		Candidate: record.Arm{Model: newModel, Errors: 3, Attempts: 3},
 	}
+	chosen := sample(record.Passed, record.Model{Candidate: arm(newModel, 5, 5, 0.12), Baseline: new(arm(oldModel, 5, 5, 0.2))}, steady)
+	chosen.Plan.Sample = &record.Sample{Size: 1, Of: 12, Paths: []string{"suites/core.yaml", "suites/slow.yaml"}, Only: []string{"add-*"}}
+	chosen.LeftOut = []record.LeftOut{{Suite: "core", Name: "add-retry", Reason: "excluded at suites/core.yaml:3: needs Docker", Excluded: true}}
 	return map[string]*record.Run{
+		"sample-and-excluded": chosen,
 		"one-regression": sample(record.Regressed,
 			record.Model{
 				Baseline: new(arm(oldModel, 16, 26, 0.2)), Candidate: arm(newModel, 12, 26, 0.12),

@@ -35,9 +35,9 @@ func (n narrator) headline() string {
 		headline = "inconclusive"
 	}
 	if n.SelfCheck {
-		return "self-check: no model tested · " + headline
+		return "self-check: no model tested · " + headline + n.choice()
 	}
-	return headline + n.shapeOnly()
+	return headline + n.choice() + n.shapeOnly()
 }
 
 func (n narrator) modelHeadline(m record.Model) string {

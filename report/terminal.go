@@ -47,6 +47,9 @@ func WriteText(w io.Writer, run *record.Run, colour bool) error {
 	if advice := t.advice(); advice != "" {
 		t.line(advice)
 	}
+	if excluded := t.exclusions(len(run.LeftOut)); excluded != "" {
+		t.line(excluded)
+	}
 	for _, note := range run.Sandbox.Gaps {
 		t.line("Sandbox: " + oneLine(note))
 	}
