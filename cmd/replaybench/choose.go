@@ -3,11 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"replaybench/internal/text/inert"
 	"replaybench/internal/text/words"
+	"replaybench/runner/record"
 	"replaybench/suites"
 )
 
@@ -15,23 +16,20 @@ import (
 // over each suite's own settings.
 func (f *runFlags) choose(all []*suites.Suite) ([]*suites.Suite, error) {
 	for _, glob := range f.only {
-		var names []string
-		found := false
-		for _, s := range all {
-			for _, c := range s.Cases {
-				names, found = append(names, c.Name), found || matches(glob, s, c)
-			}
-		}
-		if !found {
-			return nil, fmt.Errorf("--only %s matches no case; there are %s", glob, words.List(names, 10))
+		if err := f.checkOnly(glob, all); err != nil {
+			return nil, err
 		}
 	}
 	var chosen []*suites.Suite
 	for _, s := range all {
-		s.Cases = slices.DeleteFunc(s.Cases, func(c suites.Case) bool {
-			return len(f.only) > 0 && !slices.ContainsFunc(f.only, func(glob string) bool { return matches(glob, s, c) })
-		})
-		if len(s.Cases) == 0 {
+		unwanted := func(name string) bool {
+			return len(f.only) > 0 && !slices.ContainsFunc(f.only, func(glob string) bool { return s.Matches(glob, name) })
+		}
+		s.Cases = slices.DeleteFunc(s.Cases, func(c suites.Case) bool { return unwanted(c.Name) })
+		s.Excluded = slices.DeleteFunc(s.Excluded, func(c suites.Omitted) bool { return unwanted(c.Name) })
+		s.Broken = slices.DeleteFunc(s.Broken, func(c suites.Omitted) bool { return unwanted(c.Name) })
+		// A suite whose cases are all excluded stays, so that the reports name them.
+		if len(s.Cases)+len(s.Excluded)+len(s.Broken) == 0 {
 			continue
 		}
 		s.Settings.Mode, s.Settings.FromTurn = cmp.Or(suites.Mode(f.mode), s.Settings.Mode), cmp.Or(f.fromTurn, s.Settings.FromTurn)
@@ -48,11 +46,42 @@ func (f *runFlags) choose(all []*suites.Suite) ([]*suites.Suite, error) {
 	return chosen, nil
 }
 
-func matches(glob string, s *suites.Suite, c suites.Case) bool {
-	return slices.ContainsFunc([]string{c.Name, s.Name + "/" + c.Name}, func(name string) bool {
-		matched, _ := doublestar.Match(glob, name)
-		return matched || glob == name
-	})
+// checkOnly refuses a pattern of --only that would take no case.
+func (f *runFlags) checkOnly(glob string, all []*suites.Suite) error {
+	var names []string
+	var excluded error
+	for _, s := range all {
+		for _, c := range s.Cases {
+			if names = append(names, c.Name); s.Matches(glob, c.Name) {
+				return nil
+			}
+		}
+		for _, c := range slices.Concat(s.Excluded, s.Broken) {
+			switch matched := s.Matches(glob, c.Name); {
+			case matched && f.inspect:
+				return nil
+			case matched:
+				excluded = fmt.Errorf("--only %s matches no case but those that %s excludes, such as %s; take one out of \"exclude:\" to run it", glob, s.Path, c.Name)
+			case f.inspect:
+				names = append(names, c.Name)
+			}
+		}
+	}
+	return cmp.Or(excluded, fmt.Errorf("--only %s matches no case; there are %s", glob, cmp.Or(words.List(names, 10), "none")))
+}
+
+// writeChoice says which cases validate or review did not take, if any.
+func writeChoice(w io.Writer, sample *record.Sample, excluded []record.LeftOut) {
+	if sample != nil {
+		fmt.Fprintf(w, "This is %s.\n", sample)
+	}
+	var names []string
+	for _, c := range excluded {
+		names = append(names, c.Name)
+	}
+	if len(names) > 0 {
+		fmt.Fprintf(w, "%s excluded: %s\n", words.Count(len(names), "case"), inert.Line(words.List(names, 20)))
+	}
 }
 
 func (f *runFlags) chooseModels(s *suites.Suite) error {
@@ -77,7 +106,8 @@ func (f *runFlags) chooseModels(s *suites.Suite) error {
 			return fmt.Errorf("--baseline, for %s: %w", s.Path, err)
 		}
 		s.Baseline = &m
-	case f.baselineRef != "":
+	// Fixtures that no suite names have no file to look up.
+	case f.baselineRef != "" && s.Path != "":
 		return f.baselineAtRef(s)
 	}
 	return nil

@@ -2,10 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,14 +27,15 @@ this repository's sessions in the folders of Claude Code, Codex, Gemini CLI and 
 Each session is cut at its commits. A piece's starting commit is inferred from
 the files that the agent saw, and its checks from the tests that the agent ran.
 Secrets, home paths and e-mail addresses are removed. Running it again adds only
-what is new. Exits 1 if the sessions give no case at all.`,
+what is new. Exits 1 if the sessions give no case at all. If it is interrupted,
+it keeps and prints the cases that it has written, and exits 3.`,
 		Example: "  replaybench import\n  replaybench import session.jsonl --base v1.2 --diff result.diff --check \"make test\"",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			progress := newProgress(cmd.ErrOrStderr())
 			options.Sessions, options.Warn, options.Progress = paths, progress.warn, progress.ofImport
 			options.Sandbox = cmp.Or(options.Sandbox, os.Getenv("REPLAYBENCH_SANDBOX"))
-			report, err := importer.Import(cmd.Context(), options)
-			if progress.clear(); err != nil && len(report.Cases) == 0 {
+			report, err := importOrStop(cmd.Context(), options)
+			if progress.clear(); err != nil && len(report.Cases) == 0 && report.Unfinished == nil {
 				return err
 			}
 			if asJSON {
@@ -60,4 +64,67 @@ what is new. Exits 1 if the sessions give no case at all.`,
 	flags.StringVar(&options.Sandbox, "sandbox", "", "the `LEVEL` for trying checks, as for run (default: the suite's, or auto)")
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
+}
+
+// imported is what import prints.
+type imported struct {
+	importer.Report
+	// Unfinished is nil unless the import was interrupted.
+	Unfinished *unfinishedImport `json:"unfinished,omitempty"`
+}
+
+// unfinishedImport counts what is left. Cases are made only once every session is read,
+// so it has sessions or cases, and neither if the sessions were still being sought.
+type unfinishedImport struct {
+	Sessions int `json:"sessions"`
+	Cases    int `json:"cases"`
+}
+
+// importOrStop imports, and returns what is written by the time that ctx ends. The
+// importer may then take longer to stop than the program has, as in deleting a large work tree.
+func importOrStop(ctx context.Context, options importer.Options) (imported, error) {
+	var mu sync.Mutex
+	var left unfinishedImport
+	saved, show := []importer.Case{}, options.Progress
+	options.Progress = func(now importer.Progress) {
+		mu.Lock()
+		defer mu.Unlock()
+		if left = (unfinishedImport{Cases: now.Total - now.Done}); now.Stage == readingSessions {
+			left = unfinishedImport{Sessions: now.Total}
+		}
+		if now.Saved != nil {
+			saved = append(saved, *now.Saved)
+		}
+		show(now)
+	}
+	var report importer.Report
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		report, err = importer.Import(ctx, options)
+		ended <- err
+	}()
+	skipped := []importer.Skip{}
+	select {
+	case err := <-ended:
+		if err == nil || ctx.Err() == nil {
+			return imported{Report: report}, err
+		}
+		skipped = append(skipped, report.Skipped...)
+	case <-after(ctx, longestParting*2/3):
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	show = func(importer.Progress) {}
+	return imported{importer.Report{Cases: slices.Clone(saved), Skipped: skipped}, new(left)}, errPartlyDone
+}
+
+// readingSessions is the importer's first stage.
+const readingSessions = "reading sessions"
+
+// after returns a channel that is closed some time after ctx has ended.
+func after(ctx context.Context, wait time.Duration) <-chan struct{} {
+	over := make(chan struct{})
+	context.AfterFunc(ctx, func() { time.AfterFunc(wait, func() { close(over) }) })
+	return over
 }

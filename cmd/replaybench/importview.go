@@ -13,7 +13,7 @@ import (
 	"replaybench/internal/text/words"
 )
 
-func writeImport(w io.Writer, report importer.Report) error {
+func writeImport(w io.Writer, report imported) error {
 	var text strings.Builder
 	existing, source := 0, ""
 	for _, skip := range report.Skipped {
@@ -49,6 +49,15 @@ func writeImport(w io.Writer, report importer.Report) error {
 	}
 	if skipped := len(report.Skipped) - existing; skipped > 0 {
 		summary += fmt.Sprintf(", %d skipped", skipped)
+	}
+	switch left := report.Unfinished; {
+	case left == nil:
+	case left.Cases > 0:
+		summary += fmt.Sprintf("\nInterrupted with %s left. Run it again, and it adds only those.", words.Count(left.Cases, "case"))
+	case left.Sessions > 0:
+		summary += fmt.Sprintf("\nInterrupted with %s left, before any case was made. Run it again.", words.Count(left.Sessions, "session"))
+	default:
+		summary += "\nInterrupted. Run it again, and it adds any case that is missing."
 	}
 	_, err := fmt.Fprintln(w, text.String()+summary)
 	return err

@@ -36,6 +36,7 @@ could not be finished.`,
 			if err != nil {
 				return err
 			}
+			all, sample := runner.Sample(all, options)
 			reviews, err := runner.Review(cmd.Context(), all, rewrite, options)
 			if progress.clear(); err != nil {
 				return err
@@ -43,6 +44,7 @@ could not be finished.`,
 			if err := writeReviews(cmd.OutOrStdout(), reviews); err != nil {
 				return &exitError{exitUnfinished, err}
 			}
+			writeChoice(cmd.OutOrStdout(), sample, runner.Excluded(all))
 			if slices.ContainsFunc(reviews.Cases, func(c runner.Reviewed) bool { return c.Err != nil }) {
 				return &exitError{code: exitUnfinished}
 			}

@@ -19,7 +19,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newReviewCommand(), newValidateCommand(), newReportCommand(), newPublishCommand(), newInitCommand())
+	root.AddCommand(newRunCommand(), newListCommand(), newReviewCommand(), newValidateCommand(), newReportCommand(), newPublishCommand(), newInitCommand())
 	root.AddCommand(newTreeCommand(), newForkCommand(), newDiffCommand())
 	root.AddCommand(newImportCommand(), newSnapshotCommand())
 	return root

@@ -28,6 +28,7 @@ Exit codes: 0 passed, 1 regressed or failed, 2 bad usage or input,
 3 inconclusive or unfinished, 130 interrupted.`,
 		Example: `  replaybench run suites/
   replaybench run suites/ --model anthropic/new-model --baseline anthropic/old-model
+  replaybench run suites/ --sample 30
   replaybench run suites/ --only fix-login --mode anchored`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return runSuites(cmd, paths, &flags) },
 	}

@@ -25,17 +25,24 @@ type runFlags struct {
 	models                []string
 	baseline, baselineRef string
 	judge                 string
-	shard                 string
+	shard, sample         string
 	dryRun, reportOnly    bool
 	options               runner.Options
+	// inspect lets fixtures be broken, and paths be fixture folders.
+	inspect bool
 }
 
 func (f *runFlags) addSelection(flags *pflag.FlagSet) {
+	f.addCases(flags)
+	f.addMachine(flags)
+}
+
+func (f *runFlags) addCases(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.only, "only", nil, "take only the cases whose NAME or SUITE/NAME matches this `GLOB` (repeatable)")
+	flags.StringVar(&f.sample, "sample", "", "take `N` of the cases, spread over sessions, sizes and dates, and the same each time")
 	flags.StringVar(&f.mode, "mode", "", "`MODE` free builds on the model's own work; anchored starts each turn from the recording's")
 	flags.IntVar(&f.fromTurn, "from-turn", 0, "start each replay at turn `K`, from the recording's files and history")
 	flags.StringVar(&f.judge, "judge", "", "the `MODEL` that writes requirements and grades by them (default the baseline); \"none\" grades by likeness")
-	f.addMachine(flags)
 }
 
 func (f *runFlags) addBudgets(flags *pflag.FlagSet) {
@@ -48,11 +55,15 @@ func (f *runFlags) addMachine(flags *pflag.FlagSet) {
 	flags.StringVar(&f.options.Sandbox, "sandbox", "", "`LEVEL` auto takes the best there is and runs no model without one; required runs nothing without one; off uses none")
 }
 
-func (f *runFlags) addRun(flags *pflag.FlagSet) {
-	o := &f.options
+func (f *runFlags) addModels(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.models, "model", nil, "the `MODEL` under test, in place of the suite's (repeatable)")
 	flags.StringVar(&f.baseline, "baseline", "", "the `MODEL` in use today, replayed as a control; \"none\" drops the suite's")
 	flags.StringVar(&f.baselineRef, "baseline-ref", "", "take the baseline from what the suite named at this `REV`")
+}
+
+func (f *runFlags) addRun(flags *pflag.FlagSet) {
+	o := &f.options
+	f.addModels(flags)
 	flags.StringVar(&o.BaselineFrom, "baseline-from", "", "reuse the baseline's trials in this `RUN` folder")
 	flags.DurationVar(&o.BaselineMaxAge, "baseline-max-age", 0, "reuse no trial older than this `AGE` (default 336h)")
 	flags.StringVar(&o.Out, "out", "", "the run's folder, `DIR` (default a new one under .replaybench/runs)")
@@ -76,13 +87,21 @@ func (f *runFlags) load(flags *pflag.FlagSet, paths []string, progress *progress
 	if len(paths) == 0 {
 		paths = []string{"suites"}
 	}
-	all, err := suites.Load(paths...)
+	load := suites.Load
+	if f.inspect {
+		load = suites.Inspect
+	}
+	all, err := load(paths...)
 	if err != nil {
 		return nil, runner.Options{}, err
 	}
-	f.options.Warn, f.options.Progress = progress.warn, progress.ofRun
-	if all, err = f.choose(all); err != nil {
-		return nil, runner.Options{}, err
+	f.options.Warn, f.options.Progress, f.options.Only = progress.warn, progress.ofRun, f.only
+	// A fixture that is not chosen may hold the answer to one that is.
+	for _, s := range all {
+		f.options.Private = append(f.options.Private, s.FixtureDirs()...)
+	}
+	if all, err = f.choose(all); err != nil || f.inspect {
+		return all, f.options, err
 	}
 	err = f.takeDefaults(all)
 	return all, f.options, err
@@ -135,6 +154,12 @@ func (f *runFlags) check(flags *pflag.FlagSet) error {
 		index, _ := strconv.Atoi(parts[1])
 		count, _ := strconv.Atoi(parts[2])
 		o.Shard = record.Shard{Index: index, Count: count}
+	}
+	if flags.Changed("sample") {
+		var err error
+		if o.Sample, err = strconv.Atoi(f.sample); err != nil || o.Sample < 1 {
+			return fmt.Errorf("--sample %q: write how many cases to take, as a whole number above zero such as 30", f.sample)
+		}
 	}
 	if err := mode.Validate(o.Sandbox); err != nil {
 		return fmt.Errorf("--sandbox: %w", err)

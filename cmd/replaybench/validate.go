@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -25,23 +26,32 @@ func newValidateCommand() *cobra.Command {
 		Long: `Prove each case of these suites (default suites/): its recorded result passes on
 this machine, and doing nothing fails. It says what grades the case, and whether
 the proof that "replaybench review" made of its requirements held. No model is
-called. Exits 1 if a case cannot be proved; an unfair one is only named.`,
+called. Exits 1 if a case cannot be proved; an unfair one is only named.
+If it is interrupted, it prints what it has finished and exits 3.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			progress := newProgress(cmd.ErrOrStderr())
 			all, options, err := flags.load(cmd.Flags(), paths, progress)
 			if err != nil {
 				return err
 			}
+			all, sample := runner.Sample(all, options)
 			proofs, err := runner.Validate(cmd.Context(), all, options)
-			if progress.clear(); err != nil {
+			if progress.clear(); err != nil && cmd.Context().Err() == nil {
 				return err
 			}
-			if asJSON {
-				err = json.NewEncoder(cmd.OutOrStdout()).Encode(map[string]any{"cases": proofs})
-			} else {
-				err = writeProofs(cmd.OutOrStdout(), proofs)
+			result := validation{Cases: append([]runner.Proof{}, proofs...), Unfinished: -len(proofs), Excluded: runner.Excluded(all), Sample: sample}
+			for _, s := range all {
+				result.Unfinished += len(s.Cases)
 			}
-			if err == nil && slices.ContainsFunc(proofs, func(p runner.Proof) bool { return !p.Valid && !isUnfair(p) }) {
+			if asJSON {
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(result)
+			} else {
+				err = writeValidation(cmd.OutOrStdout(), result)
+			}
+			switch {
+			case result.Unfinished > 0:
+				return &exitError{exitUnfinished, errors.Join(errPartlyDone, err)}
+			case err == nil && slices.ContainsFunc(proofs, func(p runner.Proof) bool { return !p.Valid && !isUnfair(p) }):
 				return &exitError{code: exitFailed}
 			}
 			return err
@@ -50,6 +60,25 @@ called. Exits 1 if a case cannot be proved; an unfair one is only named.`,
 	flags.addSelection(cmd.Flags())
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
+}
+
+// A validation is what validate prints.
+type validation struct {
+	Cases []runner.Proof `json:"cases"`
+	// Unfinished counts the cases that an interrupt left untried.
+	Unfinished int              `json:"unfinished"`
+	Excluded   []record.LeftOut `json:"excluded"`
+	Sample     *record.Sample   `json:"sample"`
+}
+
+func writeValidation(w io.Writer, v validation) (err error) {
+	if len(v.Cases) > 0 {
+		err = writeProofs(w, v.Cases)
+	}
+	if writeChoice(w, v.Sample, v.Excluded); v.Unfinished > 0 {
+		fmt.Fprintf(w, "Interrupted with %d of %s left. Run it again for all, or with --only for some.\n", v.Unfinished, words.Count(len(v.Cases)+v.Unfinished, "case"))
+	}
+	return err
 }
 
 func isUnfair(p runner.Proof) bool {
@@ -92,7 +121,7 @@ func writeProofs(w io.Writer, proofs []runner.Proof) error {
 		fmt.Fprintf(table, ", and %d left out as unfair", unfair)
 	}
 	if fmt.Fprintln(table); valid+unfair < len(proofs) {
-		fmt.Fprintln(table, "Mend each invalid case, or retire it: move its folder to where no suite lists it.")
+		fmt.Fprintln(table, `Mend each invalid case, or name it under "exclude:" in its suite.`)
 	}
 	if unproved > 0 {
 		fmt.Fprintf(table, "\"replaybench review\" writes and proves the requirements of %s once; until then, runs do it for themselves.\n", words.Count(unproved, "case"))

@@ -57,6 +57,7 @@ func RecordedModel(cases []*fixtures.Fixture) string {
 func Suite(model string, commands []setup.Command) []byte {
 	var s strings.Builder
 	s.WriteString("schema: replaybench/suite/v1\nfixtures: [../fixtures/*]\n\n")
+	s.WriteString("# Cases to leave out, by name or pattern. \"replaybench list\" shows them all.\n# exclude: [NAME, docs-*]\n\n")
 	s.WriteString("# The model in use today. To try another, change this line in a pull request.\n")
 	switch engine, _, _ := strings.Cut(model, "/"); {
 	case engineByName[engine] != nil:
