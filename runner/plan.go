@@ -118,6 +118,14 @@ func (p *plan) judgedCases(shard record.Shard) (keys []caseKey) {
 	return keys
 }
 
+// casesToExamine returns a shard's judged cases, less those that nothing could grade: no
+// check is run and no judge is paid for these. An unfair one's review costs nothing.
+func (p *plan) casesToExamine(shard record.Shard) []caseKey {
+	return slices.DeleteFunc(p.judgedCases(shard), func(key caseKey) bool {
+		return !p.mayCount(key) && unfair(p.fixtures[key].CurrentReview()) == ""
+	})
+}
+
 // examination returns a case's, with no judge to ask yet.
 func (p *plan) examination(key caseKey) examination {
 	at := slices.IndexFunc(p.Suites, func(s record.Suite) bool { return s.Name == key.suite })
@@ -230,8 +238,9 @@ func (p *plan) deal(shards int) {
 		s := &p.Suites[i]
 		for j := range s.Cases {
 			requests := 0
-			if c := p.cases[caseKey{s.Name, s.Cases[j].Name}]; c != nil {
-				for _, turn := range c.Replayed() {
+			// The cases that are left out can outnumber a sample, and would leave some shards idle.
+			if key := (caseKey{s.Name, s.Cases[j].Name}); p.Sample == nil || p.mayCount(key) {
+				for _, turn := range p.cases[key].Replayed() {
 					requests += 1 + len(turn.Calls)
 				}
 			}

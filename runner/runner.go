@@ -122,7 +122,7 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	countSpending(engines.budget, run)
 	judges := newPanel(p, out, engines, space, o)
 	judges.replays = true
-	stopped := judges.catchUp(ctx, p.judgedCases(o.Shard))
+	stopped := judges.catchUp(ctx, p.casesToExamine(o.Shard))
 	if run.LeftOut = leftOut(run); stopped == "" {
 		s := newScheduler(run, engines.budget, o)
 		s.play = player{judges, engines}.play

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"replaybench/fixtures"
 	"replaybench/internal/testkit/scripted"
 	"replaybench/internal/testkit/testenv"
 	"replaybench/runner/record"
@@ -194,4 +195,25 @@ func TestASampleResumesAndReusesABaseline(t *testing.T) {
 	p.exits(0, append(args, "--sample", "3")...)
 	equal(t, "the cases", asJSON(caseNames(p.open("out"))), asJSON(picked[1:]))
 	equal(t, "the replays", len(replays(server)), 0)
+}
+
+func TestACaseThatChangesNothingCostsNoCheckAndNoJudge(t *testing.T) {
+	t.Parallel()
+	p, marker := judgedProject(t), filepath.Join(t.TempDir(), "ran")
+	p.record("chat", []fixtures.Check{{Run: "touch " + marker}},
+		recordedTurn{prompt: "Write it.", writes: map[string]string{"delay": "doubles\n"}}, recordedTurn{prompt: "Explain it."})
+	flags := []string{"--only", "chat", "--from-turn", "2", "--model", "anthropic/right"}
+	run := p.run(3, append(flags, "--sandbox", "off")...)
+	equal(t, "the list", p.listed("cases.0.left_out", flags...), `{"cause":"no_change","reason":`+asJSON(run.LeftOut[0].Reason)+`}`)
+	equal(t, "the requests", len(p.server.Requests()), 0)
+	equal(t, "whether the check ran", exists(marker), false)
+}
+
+func TestShardsShareASampleEvenlyBesideCasesThatAreLeftOut(t *testing.T) {
+	t.Parallel()
+	p := manyCases(t, 6)
+	p.record("long", nil, slices.Repeat([]recordedTurn{{prompt: "Explain it."}}, 9)...)
+	for _, shard := range []string{"1/2", "2/2"} {
+		equal(t, "the cases of shard "+shard, len(p.run(0, "--sample", "4", "--shard", shard).Cases), 2)
+	}
 }
