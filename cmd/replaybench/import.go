@@ -28,7 +28,7 @@ Each session is cut at its commits. A piece's starting commit is inferred from
 the files that the agent saw, and its checks from the tests that the agent ran.
 Secrets, home paths and e-mail addresses are removed. Running it again adds only
 what is new. Exits 1 if the sessions give no case at all. If it is interrupted,
-it keeps and prints the cases that it has written, and exits 3.`,
+it keeps and prints the cases that it has written.`,
 		Example: "  replaybench import\n  replaybench import session.jsonl --base v1.2 --diff result.diff --check \"make test\"",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			progress := newProgress(cmd.ErrOrStderr())
@@ -73,8 +73,7 @@ type imported struct {
 	Unfinished *unfinishedImport `json:"unfinished,omitempty"`
 }
 
-// unfinishedImport counts what is left. Cases are made only once every session is read,
-// so it has sessions or cases, and neither if the sessions were still being sought.
+// unfinishedImport counts the sessions that are left to read, and the cases left to save.
 type unfinishedImport struct {
 	Sessions int `json:"sessions"`
 	Cases    int `json:"cases"`
@@ -89,8 +88,10 @@ func importOrStop(ctx context.Context, options importer.Options) (imported, erro
 	options.Progress = func(now importer.Progress) {
 		mu.Lock()
 		defer mu.Unlock()
-		if left = (unfinishedImport{Cases: now.Total - now.Done}); now.Stage == readingSessions {
-			left = unfinishedImport{Sessions: now.Total}
+		if now.Stage == readingSessions {
+			left.Sessions = now.Total - now.Done
+		} else if left.Cases = now.Total - now.Done; ctx.Err() == nil {
+			left.Sessions = 0
 		}
 		if now.Saved != nil {
 			saved = append(saved, *now.Saved)
@@ -116,7 +117,7 @@ func importOrStop(ctx context.Context, options importer.Options) (imported, erro
 	mu.Lock()
 	defer mu.Unlock()
 	show = func(importer.Progress) {}
-	return imported{importer.Report{Cases: slices.Clone(saved), Skipped: skipped}, new(left)}, errPartlyDone
+	return imported{importer.Report{Cases: slices.Clone(saved), Skipped: skipped}, new(left)}, ctx.Err()
 }
 
 // readingSessions is the importer's first stage.

@@ -52,10 +52,10 @@ func writeImport(w io.Writer, report imported) error {
 	}
 	switch left := report.Unfinished; {
 	case left == nil:
+	case left.Sessions > 0:
+		summary += fmt.Sprintf("\nInterrupted with %s left. Run it again, and it adds what is missing.", words.Count(left.Sessions, "session"))
 	case left.Cases > 0:
 		summary += fmt.Sprintf("\nInterrupted with %s left. Run it again, and it adds only those.", words.Count(left.Cases, "case"))
-	case left.Sessions > 0:
-		summary += fmt.Sprintf("\nInterrupted with %s left, before any case was made. Run it again.", words.Count(left.Sessions, "session"))
 	default:
 		summary += "\nInterrupted. Run it again, and it adds any case that is missing."
 	}

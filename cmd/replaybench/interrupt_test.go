@@ -42,12 +42,12 @@ func TestAnInterruptedValidatePrintsWhatItFinished(t *testing.T) {
 	}
 	args := []string{"validate", "--jobs", "1", "--sandbox", "off"}
 	out := p.interrupt(os.Interrupt, marker, args...)
-	equal(t, "the exit code", out.code, exitUnfinished)
+	equal(t, "the exit code", out.code, exitInterrupted)
 	contains(t, out.stdout, "core/c01  valid", "core/c02  invalid", "2 of 3 cases valid", "Interrupted with 2 of 5 cases left")
 	lacks(t, out.stdout, "c03")
 
 	out = p.interrupt(syscall.SIGTERM, marker, append(args, "--json")...)
-	equal(t, "the exit code", out.code, exitUnfinished)
+	equal(t, "the exit code", out.code, exitInterrupted)
 	equal(t, "the JSON", gjson.Get(out.stdout, "[cases.#.name,unfinished]").Raw, `[["c00","c01","c02"],2]`)
 }
 
@@ -61,13 +61,13 @@ func TestAnInterruptedImportPrintsWhatItWrote(t *testing.T) {
 	}
 	args := []string{"import", logs, "--sandbox", "off", "--check", "if grep -q stuck notes.txt; then touch " + marker + "; sleep 60; fi"}
 	out := p.interrupt(os.Interrupt, marker, args...)
-	equal(t, "the exit code", out.code, exitUnfinished)
+	equal(t, "the exit code", out.code, exitInterrupted)
 	contains(t, out.stdout, "1 case written to fixtures", "Interrupted with 2 cases left")
 	equal(t, "the fixtures", p.listed("cases.#.prompt"), `["Replace the placeholder in notes.txt with the words: first"]`)
 
 	// This time it is stopped before it writes any.
 	out = p.interrupt(syscall.SIGTERM, marker, append(args, "--json")...)
-	equal(t, "the exit code", out.code, exitUnfinished)
+	equal(t, "the exit code", out.code, exitInterrupted)
 	equal(t, "the JSON", gjson.Get(out.stdout, "[cases,skipped.#,unfinished.cases]").Raw, `[[],1,2]`)
 	contains(t, p.exits(0, "import", logs, "--no-verify").stdout, "2 cases written to fixtures, 1 already there")
 }

@@ -36,10 +36,6 @@ type exitError struct {
 
 func (e *exitError) Error() string { return fmt.Sprintf("exit %d: %v", e.code, e.err) }
 
-// errPartlyDone comes from an interrupted command that has printed what it finished and
-// what is left. Any other that is interrupted exits with exitInterrupted.
-var errPartlyDone = errors.New("interrupted")
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program at once.
@@ -68,7 +64,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		code, err = exit.code, exit.err
 	}
-	if ctx.Err() != nil && !errors.Is(err, errPartlyDone) {
+	if ctx.Err() != nil {
 		code = exitInterrupted
 	}
 	if err != nil {

@@ -27,7 +27,7 @@ func newValidateCommand() *cobra.Command {
 this machine, and doing nothing fails. It says what grades the case, and whether
 the proof that "replaybench review" made of its requirements held. No model is
 called. Exits 1 if a case cannot be proved; an unfair one is only named.
-If it is interrupted, it prints what it has finished and exits 3.`,
+If it is interrupted, it prints what it has finished.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			progress := newProgress(cmd.ErrOrStderr())
 			all, options, err := flags.load(cmd.Flags(), paths, progress)
@@ -50,7 +50,7 @@ If it is interrupted, it prints what it has finished and exits 3.`,
 			}
 			switch {
 			case result.Unfinished > 0:
-				return &exitError{exitUnfinished, errors.Join(errPartlyDone, err)}
+				return errors.Join(cmd.Context().Err(), err)
 			case err == nil && slices.ContainsFunc(proofs, func(p runner.Proof) bool { return !p.Valid && !isUnfair(p) }):
 				return &exitError{code: exitFailed}
 			}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,6 +32,8 @@ type catalog struct {
 	// names holds the folders' names, and lastSuffix the number that each was last given.
 	names      map[string]bool
 	lastSuffix map[string]int
+	// byResult holds the first case of each result commit.
+	byResult map[string]*imported
 }
 
 // imported is one of those fixtures.
@@ -44,7 +47,9 @@ type imported struct {
 func (h *imported) turns() rebuild.Turns { return rebuild.Turns{First: h.FirstTurn, Last: h.LastTurn} }
 
 func openCatalog(out string) (*catalog, error) {
-	s := &catalog{bySession: map[string][]*imported{}, byMark: map[mark][]*imported{}, names: map[string]bool{}, lastSuffix: map[string]int{}}
+	s := &catalog{
+		bySession: map[string][]*imported{}, byMark: map[mark][]*imported{}, names: map[string]bool{}, lastSuffix: map[string]int{}, byResult: map[string]*imported{},
+	}
 	if info, err := os.Stat(out); errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	} else if err != nil || !info.IsDir() {
@@ -63,7 +68,8 @@ func openCatalog(out string) (*catalog, error) {
 		data, err := disk.Read(path, disk.LargestSettings)
 		if err == nil {
 			h := &imported{dir: filepath.Dir(path), Source: sourceIn(data)}
-			s.bySession[h.Session], s.names[filepath.Base(h.dir)], s.unread = append(s.bySession[h.Session], h), true, append(s.unread, h)
+			s.list(h)
+			s.unread = append(s.unread, h)
 		}
 		return err
 	})
@@ -106,8 +112,14 @@ func (s *catalog) index(h *imported, turns []session.Turn) {
 func (s *catalog) add(out string, d *draft, turns []session.Turn) {
 	d.Dir = s.claim(out, d.fixture.Description)
 	h := &imported{d.Dir, d.fixture.Source, d}
-	s.bySession[h.Session] = append(s.bySession[h.Session], h)
+	s.list(h)
 	s.index(h, turns)
+}
+
+func (s *catalog) list(h *imported) {
+	s.bySession[h.Session] = append(s.bySession[h.Session], h)
+	s.names[filepath.Base(h.dir)] = true
+	s.byResult[h.ResultCommit] = cmp.Or(s.byResult[h.ResultCommit], h)
 }
 
 // withdraw takes a draft back, and frees its name.
@@ -150,7 +162,6 @@ func (s *catalog) claim(out, title string) string {
 		s.lastSuffix[name] = max(s.lastSuffix[name], 1) + 1
 		dir = filepath.Join(out, fmt.Sprintf("%s-%d", name, s.lastSuffix[name]))
 	}
-	s.names[filepath.Base(dir)] = true
 	return dir
 }
 

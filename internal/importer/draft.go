@@ -72,7 +72,7 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, skip string) {
 	conversation := cleaner.Session(excerpt, string(f.Final.Diff))
 	conversation.Folder = folderOf(r, s)
 	f.Session = conversation
-	f.Description = cleaner.Text(j.title(s, conversation))
+	f.Description = cleaner.Text(j.title(r, s, conversation))
 	d = &draft{fixture: f, cleaner: cleaner, exempt: checks.Fair(solution, told(f)), Case: Case{
 		Source: r.path, FirstTurn: s.First, LastTurn: s.Last, StartCommit: stoodOn, ResultCommit: s.ResultCommit,
 		Tree: fixtures.Estimated, Notes: slices.Concat(s.Notes, notes),
@@ -116,16 +116,18 @@ func (j *job) replayed(r *recording, s rebuild.Segment) (turns []int) {
 }
 
 // title returns the subject of the result's commit, or else the newest prompt
-// that says more than "yes".
-func (j *job) title(s rebuild.Segment, conversation *session.Session) string {
+// that says more than "yes". A commit that took up several sessions' work names only one.
+func (j *job) title(r *recording, s rebuild.Segment, conversation *session.Session) string {
 	const longest, fewestWords = 100, 3
-	if c := j.history.Commit(s.ResultCommit); c != nil && !j.Whole && len(strings.Fields(c.Subject)) >= fewestWords {
+	other := j.catalog.byResult[s.ResultCommit]
+	shared := other != nil && !slices.ContainsFunc(r.shorter, func(h holding) bool { return h.imported == other })
+	if c := j.history.Commit(s.ResultCommit); c != nil && !j.Whole && !shared && len(strings.Fields(c.Subject)) >= fewestWords {
 		return c.Subject
 	}
 	turns := conversation.Turns()[:s.First]
 	for _, turn := range slices.Backward(turns) {
 		if len(strings.Fields(turn.Prompt)) >= fewestWords {
-			return words.Line(turn.Prompt, longest)
+			return words.Line(strings.TrimLeft(strings.TrimPrefix(turn.Prompt, "Implement the following plan:"), "# \n"), longest)
 		}
 	}
 	return words.Line(turns[s.First-1].Prompt, longest)

@@ -25,8 +25,9 @@ type recording struct {
 	session  *session.Session
 	// cleaner reads the whole session, so it is made only if a case needs it.
 	cleaner func() *scrub.Cleaner
-	// held lists the cases that already have some of its turns.
-	held []holding
+	// held lists the cases that already have some of its turns, and shorter the drafts
+	// of the logs that it is a longer copy of.
+	held, shorter []holding
 }
 
 // draftAll reads the sessions one at a time, and returns their new cases. After an
@@ -97,16 +98,15 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 	marks := allMarks(turns)
 	// A longer copy is cut without regard to the shorter one's drafts, since a commit
 	// may join that one's last work to the rest.
-	var shorter []holding
 	for _, h := range j.catalog.holdings(r) {
 		if h.draft != nil && continues(marks, h.draft.marks) {
-			shorter = append(shorter, h)
+			r.shorter = append(r.shorter, h)
 		} else {
 			r.held = append(r.held, h)
 		}
 	}
 	drafts, err := j.draftSegments(r)
-	for _, h := range shorter {
+	for _, h := range r.shorter {
 		if slices.ContainsFunc(drafts, func(d *draft) bool { return d.turns().Overlaps(h.Turns) }) {
 			j.withdraw(h.imported, path)
 		}
