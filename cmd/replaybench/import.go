@@ -88,7 +88,7 @@ func importOrStop(ctx context.Context, options importer.Options) (imported, erro
 	options.Progress = func(now importer.Progress) {
 		mu.Lock()
 		defer mu.Unlock()
-		if now.Stage == readingSessions {
+		if now.Stage == importer.Reading {
 			left.Sessions = now.Total - now.Done
 		} else if left.Cases = now.Total - now.Done; ctx.Err() == nil {
 			left.Sessions = 0
@@ -117,11 +117,8 @@ func importOrStop(ctx context.Context, options importer.Options) (imported, erro
 	mu.Lock()
 	defer mu.Unlock()
 	show = func(importer.Progress) {}
-	return imported{importer.Report{Cases: slices.Clone(saved), Skipped: skipped}, new(left)}, ctx.Err()
+	return imported{importer.Report{Cases: slices.Clone(saved), Skipped: skipped}, new(left)}, errInterrupted
 }
-
-// readingSessions is the importer's first stage.
-const readingSessions = "reading sessions"
 
 // after returns a channel that is closed some time after ctx has ended.
 func after(ctx context.Context, wait time.Duration) <-chan struct{} {

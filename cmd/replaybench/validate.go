@@ -50,7 +50,7 @@ If it is interrupted, it prints what it has finished.`,
 			}
 			switch {
 			case result.Unfinished > 0:
-				return errors.Join(cmd.Context().Err(), err)
+				return errors.Join(errInterrupted, err)
 			case err == nil && slices.ContainsFunc(proofs, func(p runner.Proof) bool { return !p.Valid && !isUnfair(p) }):
 				return &exitError{code: exitFailed}
 			}

@@ -103,8 +103,11 @@ func (s *catalog) marked(m mark) []*imported {
 func (h *imported) isWithdrawn() bool { return h.draft != nil && h.draft.withdrawn }
 
 func (s *catalog) index(h *imported, turns []session.Turn) {
-	for m := range allMarks(turns) {
-		s.byMark[m] = append(s.byMark[m], h)
+	for _, turn := range turns {
+		edits, others := bothMarks(turn, h.Session)
+		for _, m := range slices.Concat(edits, others) {
+			s.byMark[m] = append(s.byMark[m], h)
+		}
 	}
 }
 

@@ -17,28 +17,36 @@ import (
 // A mark stands for one call in every copy of its session, cleaned or not.
 type mark string
 
-// marksOf returns the marks of a turn's edits, and those of its other calls.
-func marksOf(turn session.Turn) (edits, others []mark) {
+// marksOf returns the marks of a turn's edits, and those of its other calls. Some providers
+// number their calls, so a short id tells a call only together with scope: its turn's
+// prompt or, since a prompt may be edited, the id of its session.
+func marksOf(turn session.Turn, scope string) (edits, others []mark) {
 	const shortestUnique = 20
 	for _, c := range turn.Calls {
 		parts := []string{c.ID, lasting(c.Command)}
+		if len(c.ID) < shortestUnique || strings.Contains(c.ID, ":") {
+			parts = append(parts, scope)
+		}
 		for _, e := range c.Edits {
 			parts = append(parts, path.Base(absolute("", e.Path)), lasting(e.Old), lasting(e.New))
 			for _, h := range e.Hunks {
 				parts = append(parts, lasting(h.Old), lasting(h.New))
 			}
 		}
-		said := strings.Join(parts, "\n")
-		switch {
-		case len(c.Edits) > 0:
-			edits = append(edits, mark(text.Hash(said)))
-		case len(c.ID) >= shortestUnique:
-			others = append(others, mark(text.Hash(said)))
-		case c.Command != "" || c.Action == session.ActionDelegate:
-			others = append(others, mark(text.Hash(said+lasting(turn.Prompt))))
+		if m := mark(text.Hash(strings.Join(parts, "\n"))); len(c.Edits) > 0 {
+			edits = append(edits, m)
+		} else if c.Command != "" || c.Action == session.ActionDelegate {
+			others = append(others, m)
 		}
 	}
 	return edits, others
+}
+
+// bothMarks returns a turn's marks in both scopes. Only edits are telling enough for the session's.
+func bothMarks(turn session.Turn, sessionID string) (edits, others []mark) {
+	edits, others = marksOf(turn, lasting(turn.Prompt))
+	own, _ := marksOf(turn, sessionID)
+	return append(edits, own...), others
 }
 
 // lasting leaves out the words that cleaning may change.
@@ -56,7 +64,7 @@ type holding struct {
 func (c *catalog) holdings(r *recording) (held []holding) {
 	place := map[*imported]int{}
 	for _, turn := range r.Trace.Turns {
-		marks, others := marksOf(turn.Turn)
+		marks, others := bothMarks(turn.Turn, r.id)
 		if marks == nil {
 			marks = others
 		}
@@ -79,7 +87,7 @@ func (c *catalog) holdings(r *recording) (held []holding) {
 	return held
 }
 
-// continues reports whether a recording has every edit and command of an earlier one, and more.
+// continues reports whether a recording has all the work of an earlier one, and more.
 func continues(later, earlier map[mark]bool) bool {
 	for m := range earlier {
 		if !later[m] {
@@ -89,13 +97,20 @@ func continues(later, earlier map[mark]bool) bool {
 	return len(later) > len(earlier)
 }
 
-func allMarks(turns []session.Turn) map[mark]bool {
-	marks := map[mark]bool{}
+// workOf returns the marks of a session's edits or, if it has none, those of its commands.
+func workOf(turns []session.Turn) map[mark]bool {
+	work, commands := map[mark]bool{}, map[mark]bool{}
 	for _, turn := range turns {
-		edits, others := marksOf(turn)
-		for _, m := range slices.Concat(edits, others) {
-			marks[m] = true
+		edits, others := marksOf(turn, lasting(turn.Prompt))
+		for _, m := range edits {
+			work[m] = true
+		}
+		for _, m := range others {
+			commands[m] = true
 		}
 	}
-	return marks
+	if len(work) == 0 {
+		return commands
+	}
+	return work
 }

@@ -51,6 +51,32 @@ func TestCopiesOfOneWorkGiveOneCase(t *testing.T) {
 	}
 }
 
+func TestSessionsThatOnlyLookAlikeAreNoCopies(t *testing.T) {
+	s := newStory(t, files{"api/config": "the first\n", "web/config": "the first\n"})
+	for _, part := range []string{"api", "web"} {
+		s.session.Events, s.turn = nil, 0
+		s.prompt("Count on in " + part)
+		s.edit(part+"/config", "first", "second")
+		s.commit("Count", nil)
+		s.cases("1-1 verified")
+		s.fork(part)
+	}
+}
+
+func TestATurnThatAReaderOnceMissedGivesItsCase(t *testing.T) {
+	s := newStory(t, files{"a": "the first\n", "b": "the first\n"})
+	for _, name := range []string{"a", "b"} {
+		s.prompt("Count on in " + name)
+		s.edit(name, "first", "second")
+		s.commit("Count", nil)
+	}
+	all := s.session.Events
+	s.session.Events = slices.DeleteFunc(slices.Clone(all), func(e session.Event) bool { return e.Turn == "1" })
+	s.cases("1-1 verified")
+	s.session.Events = all
+	s.wantFiles(s.cases("1-1 verified")[0], "final.diff", files{"a": "the second\n", "b": "the first\n"})
+}
+
 func TestALaterCopyAddsOnlyItsOwnWork(t *testing.T) {
 	s := newStory(t, files{"a": "the first\n"})
 	s.prompt("Count on")

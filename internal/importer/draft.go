@@ -88,6 +88,9 @@ func (j *job) draft(r *recording, s rebuild.Segment) (d *draft, skip string) {
 			d.Notes = append(d.Notes, fmt.Sprintf("a secret is masked in the prompt of turn %d; if the task needs one, put a made-up one in session.jsonl", turn.Number))
 		}
 	}
+	if slices.ContainsFunc(conversation.Turns()[s.First-1:], func(t session.Turn) bool { return strings.Contains(t.Prompt, redact.NoAddress) }) {
+		d.Notes = append(d.Notes, "an e-mail address that the result does not hold is masked in a prompt; if the task needs one, put a made-up one in session.jsonl")
+	}
 	changed := pathsOf(solution)
 	d.changesTests = slices.ContainsFunc(changed, check.IsTestFile)
 	// Tests that ran only in other turns are better than none.

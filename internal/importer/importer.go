@@ -43,6 +43,9 @@ type Options struct {
 	Progress func(Progress)
 }
 
+// Reading is the first Stage, which counts sessions. The next counts cases.
+const Reading = "reading sessions"
+
 // Progress says how far one stage has come.
 type Progress struct {
 	Stage       string

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func supply(excerpt *session.Session, r *recording, s rebuild.Segment) (notes []
 			continue
 		}
 		turn := r.Trace.Turn(numbers[e.Turn]).Turn
-		if hasImage = hasImage || len(turn.Images) > 0; !hasImage && strings.Contains(e.Text, "[Image #") {
+		if hasImage = hasImage || len(turn.Images) > 0; !hasImage && imageLabel.MatchString(e.Text) {
 			sup.need(turn, "an image")
 		}
 		excerpt.Events[i].Inputs = nil
@@ -54,7 +55,7 @@ func supply(excerpt *session.Session, r *recording, s rebuild.Segment) (notes []
 		}
 	}
 	if len(sup.copied) > 0 {
-		notes = append(notes, "session.jsonl holds text from "+words.List(sup.copied, 5)+", which the user gave and git does not track; read it before you commit the fixture")
+		notes = append(notes, "session.jsonl holds text from "+words.List(sup.copied, 5)+", which the user gave and the starting files lack; read it before you commit the fixture")
 	}
 	if len(sup.withheld) > 0 {
 		notes = append(notes, "the user gave "+words.List(sup.withheld, 5)+", which may hold credentials; a replay is told only the name")
@@ -81,9 +82,12 @@ func (sup *supplier) keeps(input *session.Input, turn session.Turn) bool {
 			sup.withheld = append(sup.withheld, name)
 		}
 		input.Text = ""
+	case inside && input.Kind == session.InputFile && sup.segment.Start.File(name) == nil && sup.segment.Final.File(name) != nil:
+		// The recording made it.
+		return false
 	case readable && input.Kind == session.InputFile:
 		input.Text = ""
-		return !strings.Contains(turn.Prompt, name)
+		return !names(turn.Prompt, name)
 	case readable:
 	case input.Text != "":
 		if !slices.Contains(sup.copied, name) {
@@ -97,22 +101,31 @@ func (sup *supplier) keeps(input *session.Input, turn session.Turn) bool {
 	return true
 }
 
-var imageEndings = []string{".png", ".jpg", ".jpeg", ".gif", ".webp"}
+var (
+	imageEndings = []string{".png", ".jpg", ".jpeg", ".gif", ".webp"}
+	// imageLabel is what clients put in a prompt where an image was pasted.
+	imageLabel = regexp.MustCompile(`\[Image #\d+\]`)
+)
 
 // need notes something that the log lacks. A turn of context can do without it, since
 // its reply says what came of it.
 func (sup *supplier) need(turn session.Turn, name string) {
+	subject := fmt.Sprint("turn ", turn.Number)
+	if sup.segment.First == sup.segment.Last {
+		subject = "it"
+	}
 	if turn.Number >= sup.segment.First {
-		sup.lacks = cmp.Or(sup.lacks, fmt.Sprintf("turn %d rests on %s, which the user attached and the log does not hold", turn.Number, name))
+		sup.lacks = cmp.Or(sup.lacks, fmt.Sprintf("%s rests on %s, which the user gave and the log does not hold", subject, name))
 	}
 }
 
 // canRead reports whether a replay has a file or folder in a turn. In the first that
-// it replays, the file must have the text that the user gave.
+// it replays, the file must have the text that the user gave, unless the work changes it:
+// that text may then be the solution.
 func (sup *supplier) canRead(name, text string, turn int) bool {
 	s := sup.segment
 	if file := s.Start.File(name); file != nil {
-		return turn != s.First || strings.Contains(strings.Join(strings.Fields(string(file.Data)), ""), strings.Join(strings.Fields(text), ""))
+		return turn != s.First || !file.Equal(s.Final.File(name)) || strings.Contains(strings.Join(strings.Fields(string(file.Data)), ""), strings.Join(strings.Fields(text), ""))
 	}
 	return s.Start.HasFolder(name) || turn > s.First && (s.Final.File(name) != nil || s.Final.HasFolder(name))
 }

@@ -49,8 +49,12 @@ func TestACaseKeepsTheFilesThatAReplayCannotRead(t *testing.T) {
 
 func TestACaseThatLacksWhatTheUserGaveIsSkipped(t *testing.T) {
 	for reason, act := range map[string]func(*story){
-		"rests on shot.png":         func(s *story) { s.give(session.Input{Kind: session.InputLost, Name: `C:\tmp\shot.png`}) },
-		"rests on spec.pdf":         func(s *story) { s.give(attached("/home/ann/spec.pdf", "")) },
+		"rests on shot.png": func(s *story) { s.give(session.Input{Kind: session.InputLost, Name: `C:\tmp\shot.png`}) },
+		"rests on spec.pdf": func(s *story) { s.give(attached("/home/ann/spec.pdf", "")) },
+		"rests on task.md": func(s *story) {
+			s.session.Events[0].Text = "Do ~/notes/task.md"
+			s.claim("cat ~/notes/task.md && ls", "the task\na")
+		},
 		"rests on an image":         func(s *story) { s.session.Events[0].Text = "Make it like [Image #1]" },
 		"history whose log is gone": func(s *story) { s.session.Partial = true },
 	} {
@@ -93,11 +97,27 @@ func TestACaseKeepsWhatItsFirstPromptMayRestOn(t *testing.T) {
 }
 
 func TestCleaningNeverChangesWhatAPromptAsksFor(t *testing.T) {
-	const asks = "Route /home/dashboard, GET /Users/42/avatar.png and /root to a@b.transpose(), x@w.dot(y) and A@self.weights. Mail help@corp.io, log to /home/svc/app.log"
+	const asks = "Route /home/dashboard, GET /Users/42/avatar.png and /root and GET /home/feed/items.json to @/home/parts/Card.tsx, a..b@corp.io, a@b.transpose(), x@w.dot(y) and A@self.weights. Mail help@corp.io, log to /home/svc/app.log"
 	s := newStory(t, files{"a": "old line\n"})
-	s.prompt(asks + ", as bob@corp.io says in /Users/bob/Desktop/x and /home/ann/x, for " + recordedRoot + "/a.")
+	s.prompt(asks + ", as bob@corp.io says in /Users/bob/Desktop/x and /home/ann/x, /Users/dana/acme/api, HOME=/home/dana, for " + recordedRoot + "/a.")
 	s.edit("a", "old", `"help@corp.io" "/home/svc/app.log"`)
-	if got, want := s.load(s.cases("1-1 estimated")[0]).Session.Turns()[0].Prompt, asks+", as [e-mail] says in ~/Desktop/x and ~/x, for /repo/a."; got != want {
+	if got, want := s.load(s.cases("1-1 estimated")[0]).Session.Turns()[0].Prompt, asks+", as [e-mail] says in ~/Desktop/x and ~/x, ~/acme/api, HOME=~, for /repo/a."; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
+}
+
+func TestANamedDocumentIsNeverTheSolutionNorAnotherFile(t *testing.T) {
+	s := newStory(t, files{"README.md": "old line\n", ".gitignore": "notes.md\nspec.md\n"})
+	testenv.Write(t, s.repo, files{"notes.md": privateText, "spec.md": "the spec\n"})
+	s.prompt("Update README.md, write made.md and release-notes.md, as spec.md says")
+	s.read("notes.md")
+	s.run("nl -ba spec.md")
+	s.run("sed -i s/old/new/ README.md; printf 'made line\\n' >made.md")
+	s.read("README.md")
+	s.read("made.md")
+	s.commit("Update", nil)
+	if got := s.load(s.importWith(Options{NoVerify: true}).Cases[0]).Session.Turns()[0].Inputs; fmt.Sprint(got) != "[{file spec.md the spec false}]" {
+		t.Errorf("got %v", got)
+	}
+	s.wantNothingPrivate()
 }

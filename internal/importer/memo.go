@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"replaybench/fixtures"
+	"replaybench/fixtures/session"
 	"replaybench/internal/disk"
 	"replaybench/internal/importer/rebuild"
 	"replaybench/internal/text"
@@ -98,6 +99,14 @@ func (j *job) recall(path, stamp string) bool {
 	}
 	j.report.Skipped = append(j.report.Skipped, skips...)
 	return true
+}
+
+// lacksFiles reports whether a log points to a history, a sub-agent or an attachment that was not found.
+func lacksFiles(s *session.Session) bool {
+	return s.Partial || slices.ContainsFunc(s.Events, func(e session.Event) bool {
+		return e.Kind == session.KindSubagent && e.Child == nil ||
+			slices.ContainsFunc(e.Inputs, func(i session.Input) bool { return i.Kind == session.InputFile && i.Text == "" })
+	})
 }
 
 func key(path string) string {

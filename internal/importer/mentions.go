@@ -9,6 +9,7 @@ import (
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/toolcall"
+	"replaybench/internal/toolcall/shell"
 )
 
 // attachMentions gives each prompt the files that the user pointed to and left the
@@ -29,29 +30,33 @@ func attachMentions(s *session.Session) {
 		}
 		calls := toolcall.Walk(&turn, s.Dir, nil)
 		for i, input := range prompt.Inputs {
-			if input.Kind == session.InputFile {
-				prompt.Inputs[i].Text = cmp.Or(input.Text, shown(calls, absolute(s.Dir, input.Name)))
-				attached[absolute(s.Dir, input.Name)] = true
+			if file := absolute(s.Dir, input.Name); input.Kind == session.InputFile {
+				if attached[file] = true; input.Text == "" {
+					prompt.Inputs[i].Text, prompt.Inputs[i].Late, _ = shown(calls, file)
+				}
 			}
 		}
 		given := strings.ReplaceAll(turn.Given(), `\`, "/")
 		for _, c := range calls {
-			if c.View == nil {
-				continue
-			}
-			file := absolute(c.Home, c.View.Path)
-			name := strings.TrimPrefix(file, absolute(s.Dir, ".")+"/")
-			if name == file && strings.Contains(file, "/") {
-				name = path.Join(path.Base(path.Dir(file)), path.Base(file))
-			}
-			if attached[file] || !isDocument(file) || !strings.Contains(given, name) {
-				continue
-			}
-			if text := shown(calls, file); text != "" {
-				prompt.Inputs, attached[file] = append(prompt.Inputs, session.Input{Kind: session.InputFile, Name: file, Text: text}), true
+			for _, file := range filesRead(c) {
+				name := strings.TrimPrefix(file, absolute(s.Dir, ".")+"/")
+				if name == file && strings.Contains(file, "/") {
+					name = path.Join(path.Base(path.Dir(file)), path.Base(file))
+				}
+				if attached[file] || !isDocument(file) || !names(given, name) {
+					continue
+				}
+				if text, late, read := shown(calls, file); read {
+					prompt.Inputs, attached[file] = append(prompt.Inputs, session.Input{Kind: session.InputFile, Name: file, Text: text, Late: late}), true
+				}
 			}
 		}
 	}
+}
+
+// names reports whether a text has a path whole, and not as a part of another name.
+func names(text, name string) bool {
+	return strings.Contains(text, name) && regexp.MustCompile(`(?:^|[^\w.-])`+regexp.QuoteMeta(name)+`(?:$|[^\w-])`).MatchString(text)
 }
 
 func isDocument(name string) bool { return onlyProse([]string{name}) || path.Ext(name) == ".txt" }
@@ -67,27 +72,56 @@ func absolute(dir, name string) string {
 	return path.Join(strings.ReplaceAll(dir, `\`, "/"), name)
 }
 
-// printsOneFile also matches what a View cannot be made of, such as a quoted path.
-var printsOneFile = regexp.MustCompile(`^(?:cat|Get-Content|sed -n ['"]?1,\d+p['"]?) [^;&|<>\n]+$`)
+var (
+	printers = []string{"cat", "nl", "sed", "head", "Get-Content"}
+	// printsOneFile also matches what no View is made of, such as a quoted path.
+	printsOneFile = regexp.MustCompile(`^(?:cat|nl -ba|Get-Content|head -n? ?\d+|sed -n ['"]?1,\d+p['"]?) [^;&|<>\n]+$`)
+	notAFile      = regexp.MustCompile(`^(?:-.*|[\d,$]+p?)$`)
+	lineNumber    = regexp.MustCompile(`(?m)^ *\d+\t`)
+)
 
-// shown returns a file from its top, as far as calls showed it before any changed it.
-func shown(calls []toolcall.Call, file string) string {
-	var lines []string
-	for _, c := range calls {
-		switch v := c.View; {
-		case slices.ContainsFunc(c.Edits, func(e session.Edit) bool { return absolute(c.Home, e.Path) == file }):
-			return strings.Join(lines, "\n")
-		case v != nil && absolute(c.Home, v.Path) == file && v.Line >= 1 && v.Line <= len(lines)+1:
-			seen := strings.Split(strings.TrimSuffix(v.Text, "\n"), "\n")
-			lines = append(lines, seen[min(len(seen), len(lines)+1-v.Line):]...)
-		case v == nil && lines == nil && c.Outcome == session.Succeeded && printsOneFile.MatchString(c.Command) && mentions(c, file):
-			lines = strings.Split(strings.TrimSuffix(c.Output, "\n"), "\n")
+// filesRead returns the files that a call printed, or may have.
+func filesRead(c toolcall.Call) (files []string) {
+	if c.View != nil {
+		return []string{absolute(c.Home, c.View.Path)}
+	}
+	for _, command := range shell.Parse(c.Command, absolute(c.Home, cmp.Or(c.Dir, "."))) {
+		if c.Outcome == session.Succeeded && slices.Contains(printers, command.Program()) && len(command.Writes()) == 0 {
+			for _, word := range command.Texts()[1:] {
+				if !notAFile.MatchString(word) {
+					files = append(files, absolute(command.Dir, word))
+				}
+			}
 		}
 	}
-	return strings.Join(lines, "\n")
+	return files
 }
 
-// mentions reports whether a call names a file, in whichever way its shell quotes it.
-func mentions(c toolcall.Call, file string) bool {
-	return strings.Contains(strings.ReplaceAll(c.Command+" "+strings.Join(c.Paths, " "), `\ `, " "), path.Base(file))
+// shown returns a file from its top, as far as calls showed it before any changed it. read
+// is true even if its text cannot be told from other output. late is as in session.Input.
+func shown(calls []toolcall.Call, file string) (text string, late, read bool) {
+	var lines []string
+	changed := false
+	for _, c := range calls {
+		writes := len(c.Edits) > 0 || slices.ContainsFunc(shell.Parse(c.Command, "."), func(c shell.Command) bool { return len(c.Writes()) > 0 })
+		reads := slices.Contains(filesRead(c), file)
+		if writes && !reads && strings.Contains(c.Command+strings.Join(c.Paths, " "), path.Base(file)) {
+			break
+		}
+		if changed = changed || writes; !reads {
+			continue
+		}
+		late, read = late || changed, true
+		if v := c.View; v != nil && v.Line >= 1 && v.Line <= len(lines)+1 {
+			seen := strings.Split(strings.TrimSuffix(v.Text, "\n"), "\n")
+			lines = append(lines, seen[min(len(seen), len(lines)+1-v.Line):]...)
+		} else if v == nil && lines == nil && printsOneFile.MatchString(c.Command) && len(filesRead(c)) == 1 {
+			output := c.Output
+			if strings.HasPrefix(c.Command, "nl ") {
+				output = lineNumber.ReplaceAllString(output, "")
+			}
+			lines = strings.Split(strings.TrimSuffix(output, "\n"), "\n")
+		}
+	}
+	return strings.Join(lines, "\n"), late, read
 }

@@ -38,7 +38,7 @@ func (j *job) draftAll(ctx context.Context, sources []source) (drafts []*draft, 
 		if ctx.Err() != nil {
 			break
 		}
-		j.Progress(Progress{Stage: "reading sessions", Done: i, Total: len(sources)})
+		j.Progress(Progress{Stage: Reading, Done: i, Total: len(sources)})
 		stamp := j.stamp(src.path)
 		if j.recall(src.path, stamp) {
 			found++
@@ -59,7 +59,9 @@ func (j *job) draftAll(ctx context.Context, sources []source) (drafts []*draft, 
 			if err != nil {
 				return nil, err
 			}
-			drafts = append(drafts, more...)
+			if drafts = append(drafts, more...); lacksFiles(s) && slices.ContainsFunc(j.outcome.Parts, func(p part) bool { return p.Source == nil }) {
+				j.outcome.Stamp = "" // What it lacks may turn up, and undo a skip.
+			}
 		}
 		found++
 	}
@@ -80,9 +82,6 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 		j.skip(path, "a sub-agent's run; its edits count in the session that started it")
 		return nil, nil
 	}
-	if s.Partial {
-		j.outcome.Stamp = "" // The log that it lacks may turn up.
-	}
 	attachMentions(s)
 	t := trace.Of(s, j.history)
 	if len(t.Turns) == 0 {
@@ -95,7 +94,7 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 		cleaner: sync.OnceValue(func() *scrub.Cleaner { return scrub.NewCleaner(s, t.Root) }),
 	}
 	turns := s.Turns()
-	marks := allMarks(turns)
+	marks := workOf(turns)
 	// A longer copy is cut without regard to the shorter one's drafts, since a commit
 	// may join that one's last work to the rest.
 	for _, h := range j.catalog.holdings(r) {
@@ -191,7 +190,7 @@ func whyIdle(t *trace.Trace) string {
 // existing returns the case that holds a segment, or nil.
 func (j *job) existing(r *recording, s rebuild.Segment) *imported {
 	for _, h := range r.held {
-		same := h.Session == r.id && h.turns() == s.Turns
+		same := j.Whole && h.Session == r.id && h.turns() == s.Turns
 		// A copy may add talk, and the first release found fewer turns in some logs.
 		if j.Whole && j.Diff == "" && h.FirstTurn == 1 && (h.Session != r.id || h.Revision == 0 && h.draft == nil) {
 			same = same || !slices.ContainsFunc(r.Trace.Turns[min(h.Last, s.Last):], trace.Turn.Changes)

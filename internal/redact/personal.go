@@ -21,6 +21,10 @@ var (
 	inHome = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^/(?:\.\w|(?i:desktop|documents|downloads|library|pictures|src|code|dev|work|workspace|git|go|repos|projects)/|[\w./@+-]+\.[a-z]\w*\b)`)
 	})
+	// ofRoute matches the words ahead of a route, or the start of an import's alias.
+	ofRoute = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:\b(?:GET|POST|PUT|PATCH|DELETE|(?i:routes?|endpoints?|urls?|redirects?|navigates?|links?))\b.{0,24}|@)$`)
+	})
 	// dashedHome is a home folder as agents spell it in the names of their own folders.
 	dashedHome = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([/\\](?:[A-Z]-|-)?-(?:home|Users)-)[\w.]+`) })
 	address    = sync.OnceValue(func() *regexp.Regexp {
@@ -28,12 +32,17 @@ var (
 	})
 	// impersonal matches what only looks like a person's address.
 	impersonal = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^git@|[@.]example\.(?:com|org|net)$|\.(?:test|example|invalid|localhost|png|jpe?g|svg|webp)$`)
+		return regexp.MustCompile(`^git@|\.\.|[@.]example\.(?:com|org|net)$|\.(?:test|example|invalid|localhost|png|jpe?g|svg|webp)$`)
 	})
 )
 
+// NoAddress stands for an e-mail address.
+const NoAddress = "[e-mail]"
+
 // Personal returns text with ~ for all that may be a home folder, and with no e-mail address.
-func Personal(text string) string { return withoutPeople(text, func(_, _ string) bool { return true }) }
+func Personal(text string) string {
+	return withoutPeople(text, func(_, _, _ string) bool { return true })
+}
 
 // People holds the names of the home folders that a session worked in.
 type People map[string]bool
@@ -64,20 +73,27 @@ func lastName(path string) string { return path[strings.LastIndexAny(path, `/\`)
 // Text is Personal for what a model is asked. It leaves a path that may as well be a
 // route, such as /home/dashboard or /Users/42.
 func (p People) Text(text string) string {
-	return withoutPeople(text, func(home, rest string) bool {
-		name := lastName(home)
-		return p[name] || strings.Contains(home, ":") || name != "root" && strings.Trim(name, "0123456789") != "" && inHome().MatchString(rest)
+	return withoutPeople(text, func(before, home, after string) bool {
+		switch name := lastName(home); {
+		case p[name], strings.Contains(home, ":"):
+			return true
+		case name == "root", strings.Trim(name, "0123456789") == "", ofRoute().MatchString(before[max(0, len(before)-64):]):
+			return false
+		default:
+			return inHome().MatchString(after) || strings.Contains(home, "/Users/") && strings.HasPrefix(after, "/") ||
+				strings.Contains(name, ".") && strings.HasPrefix(after, "/") || strings.HasSuffix(before, "HOME=") || strings.HasSuffix(before, "cd ")
+		}
 	})
 }
 
 // withoutPeople replaces the addresses in a text, and the home folders that isHome confirms
 // from each one and the rest of its line.
-func withoutPeople(text string, isHome func(home, rest string) bool) string {
+func withoutPeople(text string, isHome func(before, home, after string) bool) string {
 	text = byLine(text, []string{"home", "Users", "/root"}, func(line string) string {
 		var out strings.Builder
 		done := 0
 		for _, at := range homeFolder().FindAllStringSubmatchIndex(line, -1) {
-			if isHome(line[at[3]:at[1]], line[at[1]:]) {
+			if isHome(line[:at[3]], line[at[3]:at[1]], line[at[1]:]) {
 				out.WriteString(line[done:at[3]] + "~")
 				done = at[1]
 			}
@@ -89,7 +105,7 @@ func withoutPeople(text string, isHome func(home, rest string) bool) string {
 			if !isAddress(match) {
 				return match
 			}
-			return "[e-mail]"
+			return NoAddress
 		})
 	})
 }
@@ -125,7 +141,7 @@ func byLine(text string, marks []string, change func(line string) string) string
 }
 
 var credentialFile = regexp.MustCompile(`(?:^|/)(?:\.env(?:\.[\w.-]+|rc)?|\.(?:netrc|npmrc|pypirc|pgpass|my\.cnf|git-credentials)|` +
-	`credentials(?:\.json)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ecdsa|ed25519)|[\w.-]+\.(?:pem|key|tfvars))$`)
+	`credentials(?:\.json)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ecdsa|ed25519)|\.dev\.vars|[\w.-]+\.(?:env|pem|key|tfvars))$`)
 
 // HoldsCredentials reports whether a path is of a file that usually does. No rule
 // knows all that such a file holds.

@@ -129,7 +129,7 @@ func (h *history) freshPrompt(limit int) string {
 // fitting renders the messages that fit in limit, with a mark for each gap. The newest
 // get half of the room, the user's older ones come next, and the agent's get the rest.
 func fitting(messages []conversation.Message, limit int) (parts []string) {
-	const gap = "[earlier messages are left out]"
+	const gap, shortestWorthKeeping = "[earlier messages are left out]", 200
 	messages = slices.DeleteFunc(slices.Clone(messages), func(m conversation.Message) bool { return m.Render() == "" })
 	said, room := make([]string, len(messages)), limit
 	take := func(i, reserve int) bool {
@@ -152,8 +152,10 @@ func fitting(messages []conversation.Message, limit int) (parts []string) {
 	}
 	takeNewest(limit / 2)
 	for i, m := range slices.Backward(messages) {
-		if m.Role == conversation.User {
-			take(i, 0)
+		// A long one, as with an attachment, keeps its two ends.
+		if m.Role == conversation.User && !take(i, 0) && room/2 >= shortestWorthKeeping {
+			said[i] = shorten(m.Render(), room/2)
+			room -= text.Units(said[i])
 		}
 	}
 	takeNewest(0)

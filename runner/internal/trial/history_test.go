@@ -50,6 +50,10 @@ func TestContextOfTheFirstReplayedTurn(t *testing.T) {
 			1000, "User: ask\n\n[The user has selected text in a:]\n<selection>\nx\n</selection>\n\nAssistant: " + strings.Repeat("y", 401) +
 				"\n\nAssistant: so\n\nAssistant: one\n\nUser: [The user approved this plan:]\n<plan>\ntwo\n</plan>",
 		},
+		"the ends of a user's long message": {
+			[]session.Event{{Kind: session.KindPrompt, Text: "Rule " + strings.Repeat("x", 999)}, reply("1", "Read it.")},
+			419, "User: Rule " + strings.Repeat("x", 89) + "\n[…]\n" + strings.Repeat("x", 100) + "\n\nAssistant: Read it.",
+		},
 		"a summary that was not recorded": {[]session.Event{prompt("1"), {Kind: session.KindCompaction}}, 100, "User: ask 1"},
 		"a reset":                         {[]session.Event{prompt("1"), {Kind: session.KindReset}}, 100, ""},
 		"the user's come first":           {[]session.Event{prompt("1"), reply("1", "one"), prompt("2")}, 26, "User: ask 1\n\n[earlier messages are left out]\n\nUser: ask 2"},
