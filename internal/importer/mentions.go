@@ -36,22 +36,30 @@ func attachMentions(s *session.Session) {
 				}
 			}
 		}
-		given := strings.ReplaceAll(turn.Given(), `\`, "/")
-		for _, c := range calls {
-			for _, file := range filesRead(c) {
-				name := strings.TrimPrefix(file, absolute(s.Dir, ".")+"/")
-				if name == file && strings.Contains(file, "/") {
-					name = path.Join(path.Base(path.Dir(file)), path.Base(file))
-				}
-				if attached[file] || !isDocument(file) || !names(given, name) {
-					continue
-				}
-				if text, late, read := shown(calls, file); read {
-					prompt.Inputs, attached[file] = append(prompt.Inputs, session.Input{Kind: session.InputFile, Name: file, Text: text, Late: late}), true
-				}
+		for _, file := range namedDocuments(s.Dir, turn.Given(), calls) {
+			if text, late, read := shown(calls, file); read && !attached[file] {
+				prompt.Inputs, attached[file] = append(prompt.Inputs, session.Input{Kind: session.InputFile, Name: file, Text: text, Late: late}), true
 			}
 		}
 	}
+}
+
+// namedDocuments returns the documents that calls read and that the user's text names:
+// by their path from dir or, if they lie elsewhere, by their folder and name.
+func namedDocuments(dir, given string, calls []toolcall.Call) (files []string) {
+	given = strings.ReplaceAll(given, `\`, "/")
+	for _, c := range calls {
+		for _, file := range filesRead(c) {
+			name := strings.TrimPrefix(file, absolute(dir, ".")+"/")
+			if name == file && strings.Contains(file, "/") {
+				name = path.Join(path.Base(path.Dir(file)), path.Base(file))
+			}
+			if isDocument(file) && names(given, name) && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
 }
 
 // names reports whether a text has a path whole, and not as a part of another name.
