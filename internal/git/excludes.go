@@ -27,7 +27,7 @@ func (r *Repo) IgnoreRules(path string) []byte {
 }
 
 func (r *Repo) globalIgnoreFile() string {
-	// Unlike our other calls of git, this one needs the user's own settings.
+	// Unlike most of our calls of git, this one needs the user's own settings.
 	set, _ := exec.Command("git", "--git-dir="+r.gitDir, "config", "--path", "core.excludesFile").Output()
 	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config"))
 	return cmp.Or(strings.TrimSpace(string(set)), filepath.Join(config, "git", "ignore"))

@@ -19,19 +19,22 @@ type Commit struct {
 	// Authored outlives a rebase or an amendment, and Committed does not.
 	Authored, Committed time.Time
 	Subject             string
+	// Top is the folder that holds all of its files.
+	Top Entry
 }
 
 // Log returns the newest commits of all refs and reflogs, children ahead of
 // their parents. It needs git on PATH.
 func (r *Repo) Log(limit int) ([]Commit, error) {
 	out, err := r.output("log", "--no-show-signature", "--exclude=refs/notes/*", "--all", "--reflog", "--ignore-missing", "--date-order",
-		"--max-count="+strconv.Itoa(limit), "--format=%H%x00%P%x00%at%x00%ct%x00%s", "--")
+		"--max-count="+strconv.Itoa(limit), "--format=%H%x00%P%x00%at%x00%ct%x00%s%x00%T", "--")
 	var commits []Commit
 	for line := range strings.Lines(out) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00"); len(fields) == 5 {
+		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00"); len(fields) == 6 {
 			authored, _ := strconv.ParseInt(fields[2], 10, 64)
 			committed, _ := strconv.ParseInt(fields[3], 10, 64)
-			commits = append(commits, Commit{fields[0], strings.Fields(fields[1]), time.Unix(authored, 0), time.Unix(committed, 0), fields[4]})
+			top := Entry{Mode: Folder, ID: plumbing.NewHash(fields[5])}
+			commits = append(commits, Commit{fields[0], strings.Fields(fields[1]), time.Unix(authored, 0), time.Unix(committed, 0), fields[4], top})
 		}
 	}
 	return commits, err
@@ -52,6 +55,17 @@ var DefaultBranches = []string{
 	"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master", "HEAD",
 }
 
+// Branches returns the commit of each local and remote branch, by its full name.
+func (r *Repo) Branches() map[string]string {
+	tips := map[string]string{}
+	out, _ := r.output("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes")
+	for line := range strings.Lines(out) {
+		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		tips[name] = id
+	}
+	return tips
+}
+
 // WorkTrees returns the roots of this checkout and of those linked with it.
 func (r *Repo) WorkTrees() []string {
 	roots := []string{r.root}
@@ -68,6 +82,13 @@ func (r *Repo) WorkTrees() []string {
 func (r *Repo) Origin() string {
 	out, _ := r.output("config", "--get", "remote.origin.url")
 	return strings.TrimSpace(out)
+}
+
+// ConvertsLineEnds reports whether core.autocrlf makes git commit CRLF as LF.
+func (r *Repo) ConvertsLineEnds() bool {
+	// Unlike most of our calls of git, this one needs the user's own settings.
+	set, _ := exec.Command("git", "--git-dir="+r.gitDir, "config", "--type=bool-or-str", "core.autocrlf").Output()
+	return slices.Contains([]string{"true", "input"}, strings.TrimSpace(string(set)))
 }
 
 // CommonDir returns the git dir that all linked work trees share.

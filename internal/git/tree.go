@@ -1,9 +1,9 @@
 package git
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -82,15 +82,16 @@ func (r *Repo) parseTree(dir Entry, tree Object) ([]Entry, error) {
 	if dir.Path != "" {
 		prefix = dir.Path + "/"
 	}
-	var entries []Entry
-	for data := tree.Data; len(data) > 0; {
-		header, rest, _ := bytes.Cut(data, []byte{0})
-		octal, name, _ := bytes.Cut(header, []byte(" "))
-		mode, err := strconv.ParseUint(string(octal), 8, 32)
+	const usualEntry = 40 // bytes
+	entries := make([]Entry, 0, len(tree.Data)/usualEntry)
+	for data := string(tree.Data); len(data) > 0; {
+		header, rest, _ := strings.Cut(data, "\x00")
+		octal, name, _ := strings.Cut(header, " ")
+		mode, err := strconv.ParseUint(octal, 8, 32)
 		if err != nil || tree.Type != plumbing.TreeObject || len(name) == 0 || len(rest) < len(dir.ID) {
 			return nil, fmt.Errorf(`%s: tree %s is damaged; run "git fsck"`, r.root, dir.ID)
 		}
-		entries = append(entries, Entry{prefix + string(name), canonical(patch.Mode(mode)), plumbing.Hash(rest)})
+		entries = append(entries, Entry{prefix + name, canonical(patch.Mode(mode)), plumbing.Hash([]byte(rest[:len(dir.ID)]))})
 		data = rest[len(dir.ID):]
 	}
 	return entries, nil
