@@ -16,7 +16,8 @@ type Call struct {
 	// Home is the folder that the call's relative paths start from, as recorded.
 	Home      string
 	Delegated bool
-	// Lost stands for all the calls of a sub-agent whose log is missing.
+	// Lost stands for all the calls of a sub-agent whose log is missing. It has only
+	// the Args that the sub-agent was started with.
 	Lost bool
 	// at is the place, in the turn, of the call or of its sub-agent's start.
 	at int
@@ -41,7 +42,11 @@ func Walk(turn *session.Turn, dir string, times map[int]time.Time) (calls []Call
 	}
 	for _, sub := range turn.Subagents {
 		if sub.Session == nil {
-			calls = append(calls, Call{Call: &session.Call{}, Time: times[sub.Seq], Lost: true, at: sub.Seq})
+			lost := &session.Call{}
+			if i := slices.IndexFunc(turn.Calls, func(c session.Call) bool { return c.ID == sub.ID }); i >= 0 {
+				lost.Args = turn.Calls[i].Args
+			}
+			calls = append(calls, Call{Call: lost, Time: times[sub.Seq], Lost: true, at: sub.Seq})
 			continue
 		}
 		var childTimes map[int]time.Time

@@ -63,9 +63,13 @@ var spellings = []func(string) string{
 // seek returns where want first occurs in lines[from:], or -1.
 func seek(lines, want []string, from int) int {
 	for _, spell := range spellings {
-		same := func(a, b string) bool { return spell(a) == spell(b) }
+		spelled := make([]string, len(want))
+		for i, line := range want {
+			spelled[i] = spell(line)
+		}
+		same := func(line, wanted string) bool { return spell(line) == wanted }
 		for at := from; at+len(want) <= len(lines); at++ {
-			if slices.EqualFunc(lines[at:at+len(want)], want, same) {
+			if slices.EqualFunc(lines[at:at+len(want)], spelled, same) {
 				return at
 			}
 		}
@@ -75,6 +79,7 @@ func seek(lines, want []string, from int) int {
 
 func plainPunctuation(r rune) rune {
 	switch {
+	case r <= unicode.MaxASCII:
 	case r >= '\u2010' && r <= '\u2015', r == '\u2212':
 		return '-'
 	case r >= '\u2018' && r <= '\u201b':

@@ -73,6 +73,38 @@ func (c Command) Role() Role {
 	return Plain
 }
 
+// GitDir returns the folder that a command works in, which for git follows -C.
+func (c Command) GitDir() string {
+	if args := c.Texts(); c.Program() == "git" && len(args) > 2 && args[1] == "-C" {
+		if !c.Args[2].Exact {
+			return c.Dir
+		}
+		return Resolve(c.Dir, args[2])
+	}
+	return c.Dir
+}
+
+// AddsWorkTree returns the folder that "git worktree add" makes, or "".
+func (c Command) AddsWorkTree() string {
+	verb, rest := c.git()
+	if verb != "worktree" || len(rest) == 0 || rest[0].Text != "add" {
+		return ""
+	}
+	for i := 1; i < len(rest); i++ {
+		switch arg := rest[i]; {
+		case namesBranch.MatchString(arg.Text):
+			i++
+		case !arg.Exact:
+			return ""
+		case !strings.HasPrefix(arg.Text, "-"):
+			return Resolve(c.GitDir(), arg.Text)
+		}
+	}
+	return ""
+}
+
+var namesBranch = regexp.MustCompile(`^(?:-[fq]*[bB]|--reason)$`)
+
 // git returns the subcommand of a git command and its arguments.
 func (c Command) git() (verb string, rest []Word) {
 	if c.Program() != "git" {

@@ -16,7 +16,8 @@ func (c *Command) unwrap() {
 		c.Args = withoutOptions(c.Args[1:])
 	}
 	if at := slices.Index(c.Texts(), "-exec"); c.Program() == "find" && at > 0 {
-		c.Args, c.Certain = append(c.Args[at+1:], Word{Text: "**"}), false
+		c.Args = slices.DeleteFunc(c.Args[at+1:], func(w Word) bool { return w.Text == "{}" || w.Text == "+" || w.Text == ";" })
+		c.Args, c.Certain = append(c.Args, Word{Text: "**"}), false
 	}
 }
 

@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"math"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -41,24 +43,44 @@ func sedWrites(args []Word) []Write {
 	if !edits {
 		return nil
 	}
-	var steps []func(string) string
+	type step struct {
+		first, last int
+		change      func(string) string
+	}
+	var steps []step
 	for _, script := range scripts {
-		step := substitution(script.Text, extended)
-		if steps = append(steps, step); !known || !script.Exact || step == nil {
+		first, last, command := addressed(script.Text)
+		change := substitution(command, extended)
+		// BSD's sed counts lines on through all the files.
+		if !known || !script.Exact || change == nil || command != script.Text && len(files) > 1 {
 			return each(files, Write{})
 		}
+		steps = append(steps, step{first, last, change})
 	}
 	return each(files, Write{Change: func(old string) string {
 		lines := strings.Split(old, "\n")
 		for i := range lines {
 			for _, step := range steps {
-				if lines[i] != "" || i < len(lines)-1 {
-					lines[i] = step(lines[i])
+				if (lines[i] != "" || i < len(lines)-1) && step.first <= i+1 && i+1 <= step.last {
+					lines[i] = step.change(lines[i])
 				}
 			}
 		}
 		return strings.Join(lines, "\n")
 	}})
+}
+
+var lineNumbers = regexp.MustCompile(`^(\d+)(?:,(\d+))?`)
+
+// addressed splits a script into the lines that it is for, counted from 1, and its command.
+func addressed(script string) (first, last int, command string) {
+	match := lineNumbers.FindStringSubmatch(script)
+	if match == nil {
+		return 1, math.MaxInt, script
+	}
+	first, _ = strconv.Atoi(match[1])
+	last, _ = strconv.Atoi(match[2])
+	return first, max(first, last), script[len(match[0]):]
 }
 
 // substitution returns what one s command does to a line, or nil for any other script.

@@ -17,6 +17,7 @@ func TestKnownWritesAgreeWithBash(t *testing.T) {
 	for _, script := range []string{
 		`sed -i 's/Add/Sum/' f`, `sed -i 's/Add/[&]/g' f`, `sed -i -e 's|foo/bar|x|' -e 's/^/> /' f`, `sed -i 's/foo\.bar/$1\&/' f`,
 		`sed -i 's/(a+b)/c/' f`, `sed -i -E 's/(Add), (Div)/\2, \1/' f`, `sed -i "s/\(foo\)\/bar/\1/" f`, `sed -i 's/$/;/' f`,
+		`sed -i '4s/Add/Sum/' f`, `sed -i '2,4s/a/A/g' f`,
 		`echo 'a  b' c >> f`, `echo > f`, `printf '%s\n' one > f`, "cat > f <<'END'\n$x \\n `y`\nEND", "cat <<END >> f\nplain\nEND",
 		`cd . && timeout 5 bash -c "echo \"hi\" >> f"`,
 	} {
@@ -43,6 +44,9 @@ func TestWritesOfUnknownOutcome(t *testing.T) {
 		`sed -i "s/x/$Y/" a`:                       "a",
 		`perl -pi -e 's/x/y/' src/*.go`:            "src/*.go",
 		`grep -l x . | xargs sed -i '/x/d'`:        "**",
+		`sed -i '2s/x/y/' a b`:                     "a b",
+		`find . -exec rm {} +`:                     "**",
+		`bun run lint:fix`:                         "**?",
 		`date > a 2> b`:                            "a",
 		"cat > a <<END\n$HOME\nEND":                "a",
 		`python3 -c "open('a.txt','w').write('')"`: "a.txt **?",

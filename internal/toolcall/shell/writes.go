@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -21,13 +22,18 @@ type Write struct {
 	CopyOf string
 	// Perhaps marks a tool that often changes nothing, such as a generator.
 	Perhaps bool
+	// KeepsText marks a change of only the mode or the time.
+	KeepsText bool
+	// Guessed marks a Path that was only picked out of a script's text.
+	Guessed bool
 	// Formats marks a formatter, which is also Perhaps.
 	Formats bool
 }
 
 var (
 	formatter = regexp.MustCompile(`^(?:pnpm )?(?:(?:gofmt|gofumpt|goimports|prettier|shfmt|biome) .*-(?:w|-write)\b|black |isort |rustfmt |.* --fix\b|` +
-		`(?:go|cargo|ruff|golangci-lint|deno|terraform|make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? (?:fmt|format))`)
+		`(?:go|cargo|ruff|golangci-lint|deno|terraform|make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? (?:fmt|format)|` +
+		`(?:make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? (?:\w+[:_-])?fix\b|pre-commit run|lint-staged|dprint fmt|clang-format .*-i\b)`)
 	generator = regexp.MustCompile(`^(?:go generate|buf generate|protoc |sqlc |patch |git apply|(?:make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? \S*(?:gen|update|tidy))|\s--?update\b`)
 	installer = regexp.MustCompile(`^(?:go (?:get|mod|work)|(?:npm|pnpm|yarn|bun) (?:i|install|add|remove|uninstall|update|up)|(?:cargo|uv|poetry) (?:add|remove|update|lock|sync|build))\b`)
 	inline    = regexp.MustCompile(`^(?:python[\d.]*|node|ruby|perl)$`)
@@ -45,7 +51,7 @@ func (c Command) Writes() (writes []Write) {
 	args, program := c.Args[min(1, len(c.Args)):], c.Program()
 	if verb, rest := c.git(); verb == "rm" && !slices.Contains(c.Texts(), "--cached") || verb == "mv" {
 		args, program = rest, verb
-	} else if dashes := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" }); verb == "restore" || verb == "checkout" && dashes >= 0 {
+	} else if dashes := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" }); verb == "restore" || verb == "checkout" && (dashes >= 0 || slices.Contains(c.Texts(), ".")) {
 		return append(writes, each(operands(rest[dashes+1:]), Write{Perhaps: true})...)
 	}
 	files := operands(args)
@@ -54,7 +60,9 @@ func (c Command) Writes() (writes []Write) {
 		return append(writes, each(files, Write{Removes: true})...)
 	case program == "mv" && len(files) == 2 && files[0].Exact && files[1].Exact && !strings.HasSuffix(files[1].Text, "/"):
 		return append(writes, Write{Path: files[0], MovesTo: files[1].Text})
-	case program == "mv", program == "tee", program == "chmod", program == "touch":
+	case program == "chmod", program == "touch":
+		return append(writes, each(files, Write{KeepsText: true})...)
+	case program == "mv", program == "tee":
 		return append(writes, each(files, Write{})...)
 	case (program == "cp" || program == "ln") && len(files) > 1:
 		return append(writes, Write{Path: files[len(files)-1], CopyOf: files[0].Text})
@@ -104,6 +112,22 @@ func (c Command) redirected() Write {
 	return write
 }
 
+// Script returns the program that sed or an interpreter is given to edit files in place, or ""
+// if there is none or the shell fills in a part.
+func (c Command) Script() string {
+	if program := c.Program(); c.Output != nil || program != "sed" && program != "gsed" && !inline.MatchString(program) {
+		return ""
+	}
+	var script strings.Builder
+	for _, word := range append(slices.Clip(c.Args), *cmp.Or(c.Input, &Word{Exact: true})) {
+		if !word.Exact {
+			return ""
+		}
+		script.WriteString(word.Text + "\n")
+	}
+	return script.String()
+}
+
 // scripted guesses from a script's text which files it saves.
 func (c Command) scripted(script string) (writes []Write) {
 	if c.Input != nil {
@@ -113,7 +137,7 @@ func (c Command) scripted(script string) (writes []Write) {
 		return nil
 	}
 	for _, name := range fileName.FindAllStringSubmatch(script, -1) {
-		writes = append(writes, Write{Path: Word{Text: path.Clean(name[1]), Exact: true}})
+		writes = append(writes, Write{Path: Word{Text: path.Clean(name[1]), Exact: true}, Guessed: true})
 	}
 	return append(writes, Write{Path: Word{Text: "**"}, Perhaps: true})
 }
