@@ -103,6 +103,7 @@ func Import(ctx context.Context, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	defer j.history.Close()
 	sources, err := j.sources()
 	if err != nil {
 		return Report{}, err

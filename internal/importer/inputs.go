@@ -14,6 +14,7 @@ import (
 	"replaybench/internal/importer/trace"
 	"replaybench/internal/redact"
 	"replaybench/internal/text/words"
+	"replaybench/internal/toolcall"
 )
 
 // A supplier decides what a case keeps of the files that the user gave.
@@ -133,13 +134,16 @@ func (sup *supplier) canRead(name, text string, turn int) bool {
 // folderOf returns a case's session.Session.Folder. A folder above matters only to
 // prompts that name the repository from there.
 func folderOf(r *recording, s rebuild.Segment) string {
-	dir := absolute(r.session.Dir, ".")
+	dir := toolcall.Clean(r.session.Dir)
 	if below, ok := strings.CutPrefix(r.cleaner().Text(dir), scrub.Root+"/"); ok && (s.Start.HasFolder(below) || s.Final.HasFolder(below)) {
 		return below
 	}
-	down, above := strings.CutPrefix(r.Trace.Root, dir+"/")
-	if above && slices.ContainsFunc(r.Trace.Turns[:s.Last], func(t trace.Turn) bool { return strings.Contains(t.Prompt, path.Base(down)) }) {
-		return "../" + down
+	for _, root := range r.Trace.Roots {
+		down, above := strings.CutPrefix(root, dir+"/")
+		named := slices.ContainsFunc(r.Trace.Turns[:s.Last], func(t trace.Turn) bool { return names(t.Prompt, path.Base(down)) })
+		if above && named && !slices.Contains(r.Trace.Roots, dir) {
+			return "../" + down
+		}
 	}
 	return ""
 }

@@ -91,7 +91,7 @@ func (j *job) draftSession(path string, s *session.Session) ([]*draft, error) {
 	r := &recording{
 		Source: rebuild.Source{History: j.history, Trace: t, Snapshots: snapshot.List(j.history.Repo, s.ID)},
 		path:   path, id: identity(s, t.Turn(1).Prompt), session: s,
-		cleaner: sync.OnceValue(func() *scrub.Cleaner { return scrub.NewCleaner(s, t.Root) }),
+		cleaner: sync.OnceValue(func() *scrub.Cleaner { return scrub.NewCleaner(s, t.Roots...) }),
 	}
 	turns := s.Turns()
 	marks := workOf(turns)

@@ -5,7 +5,7 @@ package history
 import (
 	"regexp"
 	"slices"
-	"strings"
+	"sync"
 
 	"replaybench/internal/git"
 	"replaybench/internal/git/gitignore"
@@ -30,18 +30,27 @@ type History struct {
 	anchors map[string]string
 	// ignoredHere holds the ignore rules of the checkout and of its user.
 	ignoredHere *gitignore.Matcher
+	objects     *git.Stream
+	err         error
 	cache
+	timeline
+
+	// These ask git once, when first needed.
+	workTrees func() []string
+	branches  func() map[string]string
+	autoCRLF  func() bool
 }
 
 var stashSubject = regexp.MustCompile(`^(?:WIP on|On|index on|untracked files on) [^ :]+: `)
 
-// Load reads the commits of all refs and reflogs.
+// Load reads the commits of all refs and reflogs. The caller closes the history.
 func Load(repo *git.Repo) (*History, error) {
 	log, err := repo.Log(mostCommits)
 	if err != nil {
 		return nil, err
 	}
-	h := &History{Repo: repo, byID: map[string]*git.Commit{}, anchors: map[string]string{}}
+	h := &History{Repo: repo, byID: map[string]*git.Commit{}, anchors: map[string]string{}, objects: repo.Stream()}
+	h.workTrees, h.branches, h.autoCRLF = sync.OnceValue(repo.WorkTrees), sync.OnceValue(repo.Branches), sync.OnceValue(repo.ConvertsLineEnds)
 	h.ignoredHere = gitignore.New(func(path string) ([]byte, error) { return repo.IgnoreRules(path), nil })
 	h.Forget()
 	for _, name := range git.DefaultBranches {
@@ -72,19 +81,24 @@ func Load(repo *git.Repo) (*History, error) {
 			h.Commits = append(h.Commits, &log[i])
 		}
 	}
+	h.index(log)
 	return h, nil
 }
 
-// Commit returns the commit that a full or abbreviated id names, or nil.
-func (h *History) Commit(id string) *git.Commit {
-	const shortest, full = 7, 40
-	if len(id) < shortest || len(id) == full {
-		return h.byID[id]
+// Close ends the git process that reads the files.
+func (h *History) Close() { h.objects.Close() }
+
+// WorkTrees returns the tops of the checkout and of those linked with it. The list must not be changed.
+func (h *History) WorkTrees() []string { return h.workTrees() }
+
+// Branch returns the commits at which a branch stands, here and on origin.
+func (h *History) Branch(name string) (tips []string) {
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
+		if tip := h.branches()[prefix+name]; tip != "" {
+			tips = append(tips, tip)
+		}
 	}
-	if i := slices.IndexFunc(h.Commits, func(c *git.Commit) bool { return strings.HasPrefix(c.ID, id) }); i >= 0 {
-		return h.Commits[i]
-	}
-	return nil
+	return tips
 }
 
 // Parent returns a commit's first parent, or "" for the empty tree.
@@ -98,14 +112,3 @@ func Parent(c *git.Commit) string {
 // Anchor returns the commit itself if it is on the default branch, or else its
 // newest ancestor there, or "" if it has none.
 func (h *History) Anchor(id string) string { return h.anchors[id] }
-
-// Newest follows first parents from tip, and returns the first commit that is
-// wanted, or "".
-func (h *History) Newest(tip string, wanted func(*git.Commit) bool) string {
-	for c := h.byID[tip]; c != nil; c = h.byID[Parent(c)] {
-		if wanted(c) {
-			return c.ID
-		}
-	}
-	return ""
-}

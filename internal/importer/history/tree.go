@@ -1,6 +1,7 @@
 package history
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -34,6 +35,20 @@ func (t *Tree) File(name string) *patch.File {
 		return file
 	}
 	return t.history.File(t.Commit, name)
+}
+
+// Version returns a key that trees share only if they have the same files at these paths. It reads no file.
+func (t *Tree) Version(paths []string) string {
+	var key []byte
+	for _, name := range paths {
+		if file, changed := t.over[name]; changed {
+			key = fmt.Appendf(key, "%p", file)
+		} else {
+			id := t.history.Entry(t.Commit, name).ID
+			key = append(key, id[:]...)
+		}
+	}
+	return string(key)
 }
 
 // Set replaces a file, or with nil deletes it.

@@ -3,19 +3,12 @@ package logs
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"replaybench/fixtures/formats"
 	"replaybench/internal/git"
 )
 
@@ -39,9 +32,11 @@ func UsualFolders() []string {
 }
 
 // Of returns the logs in the usual folders that were recorded in one of a
-// repository's work trees, or in another clone of its origin.
+// repository's work trees, removed ones too, or in another clone of its origin,
+// and those of sessions that edit it from a folder above.
 func Of(repo *git.Repo) (paths []string) {
-	o := owner{roots: repo.WorkTrees(), origin: project(repo.Origin())}
+	o := newOwner(repo)
+	defer o.close()
 	for _, dir := range UsualFolders() {
 		found, _ := Under(dir) // Most people have only one agent.
 		paths = append(paths, slices.DeleteFunc(found, func(path string) bool { return !o.owns(path) })...)
@@ -77,58 +72,4 @@ func Under(dir string) (paths []string, err error) {
 		return nil
 	})
 	return paths, err
-}
-
-// An owner tells a repository's logs from all the others, mostly by their start alone.
-type owner struct {
-	roots  []string
-	origin string
-}
-
-var placeField = regexp.MustCompile(`"(cwd|repository_url|projectHash)": ?("(?:[^"\\]|\\.)*")`)
-
-func (o owner) owns(path string) bool {
-	const enough = 64 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, enough))
-	fields := placeField.FindAllSubmatch(start, 2)
-	for _, field := range fields {
-		switch name, value := string(field[1]), gjson.ParseBytes(field[2]).Str; {
-		case name == "cwd" && o.holds(value), name == "repository_url" && o.origin != "" && project(value) == o.origin:
-			return true
-		case name == "projectHash":
-			if slices.ContainsFunc(o.roots, func(root string) bool { return fmt.Sprintf("%x", sha256.Sum256([]byte(root))) == value }) {
-				return true
-			}
-			fields = nil
-		}
-	}
-	if len(fields) > 0 {
-		return false
-	}
-	s, err := formats.Read(path)
-	return err == nil && o.holds(s.Dir)
-}
-
-func (o owner) holds(dir string) bool {
-	if !filepath.IsAbs(dir) {
-		return false
-	}
-	// A repository inside ours, such as a submodule, has sessions of its own.
-	if repo, err := git.Open(dir); err == nil {
-		return slices.Contains(o.roots, repo.Root())
-	}
-	return slices.ContainsFunc(o.roots, func(root string) bool { return strings.HasPrefix(dir, root+"/") })
-}
-
-var beforeHost = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]*@)?`)
-
-// project returns what a repository's addresses for ssh and https have in common.
-func project(url string) string {
-	url = strings.TrimSuffix(strings.TrimSuffix(beforeHost.ReplaceAllString(url, ""), "/"), ".git")
-	return strings.ToLower(strings.Replace(url, ":", "/", 1))
 }

@@ -2,6 +2,7 @@ package rebuild
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -14,10 +15,8 @@ import (
 const (
 	// slack covers git's whole seconds.
 	slack = 2 * time.Second
-	// longestWait is how long after the last edit a commit is looked for.
-	longestWait = 14 * 24 * time.Hour
-	// mostCandidates bounds the commits that are compared with a segment.
-	mostCandidates = 400
+	// lookAhead is how many commits may follow one that holds some work, ahead of one that holds more of it.
+	lookAhead = 25
 )
 
 // A commitRange is the commits that took up a segment's work.
@@ -44,7 +43,7 @@ func (b *builder) span(first, last int) (begin, end time.Time) {
 func (b *builder) findCommits(first, last int) *commitRange {
 	w := workOf(b.trace.Steps(first, last))
 	begin, end := b.span(first, last)
-	deadline := end.Add(longestWait)
+	deadline := end.Add(trace.LongestWait)
 	if turn := b.nextChange(last); turn > 0 {
 		deadline, _ = b.span(turn, turn)
 	}
@@ -53,21 +52,35 @@ func (b *builder) findCommits(first, last int) *commitRange {
 	var most int
 	// The turn may go on after its commit, as with a scratch file for a pull request.
 	since, _ := b.span(max(first, b.lastChanging(last)), last)
-	for _, c := range b.committedBetween(since, deadline) {
+	oneTurn := !slices.ContainsFunc(b.trace.Steps(first+1, last), func(s trace.Step) bool { return s.Edit != nil })
+	left := trace.MostCandidates
+	for c := range b.committedBetween(since, deadline) {
+		if left--; left < 0 {
+			break
+		}
 		if best != nil && !late(best) && late(c) || !b.advances(c, w) && !b.carriesWrites(c, w, last) {
 			continue
 		}
 		h := b.overlap(w, c.ID)
-		if !h.enough() || b.holdsLater(c, last) {
+		// The agent may commit only its own lines of a file that was dirty. Its commit then
+		// gives way only to another of its own, or to one that holds all the work.
+		byAgent := b.byAgent(c)
+		enough := h.enough() || byAgent && oneTurn && 2*h.added > h.total && !c.Authored.Before(end.Add(-slack))
+		if !enough || best != nil && !byAgent && h.added < h.total && b.byAgent(best) || b.holdsLater(c, last) {
 			continue
 		}
 		if best == nil || late(best) && !late(c) || late(best) == late(c) && (h.sum() > most || h.sum() == most && history.Parent(c) == best.ID) {
-			best, most = c, h.sum()
+			best, most, left = c, h.sum(), lookAhead
 		}
 	}
 	if best == nil {
 		return nil
 	}
+	return b.rangeUpTo(best, w, begin, last)
+}
+
+// rangeUpTo returns a commit with those just ahead of it that took up the same work.
+func (b *builder) rangeUpTo(best *git.Commit, w work, begin time.Time, last int) *commitRange {
 	l := &commitRange{to: best.ID}
 	for c := best; c != nil; c = b.history.Commit(l.from) {
 		// After a rebase, a parent may be someone else's change to the same files.
@@ -117,18 +130,13 @@ func (b *builder) byAgent(c *git.Commit) bool {
 	})
 }
 
-// committedBetween returns, oldest first, the commits that were begun by the
-// deadline and finished after since. With no times it returns the newest.
-func (b *builder) committedBetween(since, deadline time.Time) (commits []*git.Commit) {
-	if since.IsZero() {
-		commits = slices.Clone(b.history.Commits[:min(len(b.history.Commits), mostCandidates)])
-		slices.Reverse(commits)
-		return commits
+// committedBetween yields, oldest first, the commits that were begun by the
+// deadline and finished after since. With no times it yields the newest.
+func (b *builder) committedBetween(since, deadline time.Time) iter.Seq[*git.Commit] {
+	if !since.IsZero() {
+		return b.history.During(since.Add(-slack), deadline)
 	}
-	for _, c := range slices.Backward(b.history.Commits) {
-		if !c.Committed.Before(since.Add(-slack)) && !c.Authored.After(deadline) && len(commits) < mostCandidates {
-			commits = append(commits, c)
-		}
-	}
-	return commits
+	commits := slices.Clone(b.history.Commits[:min(len(b.history.Commits), trace.MostCandidates)])
+	slices.Reverse(commits)
+	return slices.Values(commits)
 }

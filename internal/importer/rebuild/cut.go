@@ -25,11 +25,10 @@ func Cut(s Source, taken []Turns) (segments []Segment) {
 		}
 		var segment Segment
 		if b.snapshots[first] != nil {
-			segment = b.fromSnapshots(Turns{first, b.lastSnapshotted(first, limit)})
+			segment = b.withoutPrivate(b.fromSnapshots(Turns{first, b.lastSnapshotted(first, limit)}))
 		} else {
 			segment = b.infer(b.nextDraft(first, limit))
 		}
-		segment = b.withoutPrivate(segment)
 		segment.Skip = cmp.Or(b.needsOutside(segment.Turns), segment.Skip)
 		segments, b.previous = append(segments, segment), &segment
 	}
@@ -51,7 +50,7 @@ func (b *builder) nextChange(turn int) int {
 func (b *builder) nextDraft(first, limit int) *draft {
 	var editing []int
 	for last := first; last > 0 && last <= limit && b.snapshots[last] == nil; last = b.nextChange(last) {
-		if len(editing) > 0 && b.mergesBetween(editing[len(editing)-1], last) {
+		if n := len(editing); n > 0 && (b.mergesBetween(editing[n-1], last) || b.changesWorkTree(editing[n-1], last)) {
 			break
 		}
 		editing = append(editing, last)
@@ -108,14 +107,29 @@ func (b *builder) movesBetween(earlier, later int) bool {
 	return b.trace.Turn(earlier).Branch != b.trace.Turn(later).Branch || slices.ContainsFunc(b.between(earlier, later), moves)
 }
 
-// draft leaves out what was done on other files: ahead of a move that precedes
-// the first change, and after one that follows the last.
+// changesWorkTree reports whether two turns change files only in different work trees.
+func (b *builder) changesWorkTree(earlier, later int) bool {
+	before, after := b.trace.Turn(earlier), b.trace.Turn(later)
+	return before.Changes() && after.Changes() && !slices.ContainsFunc(after.Steps, func(s trace.Step) bool { return s.Changes() && changedIn(before.Steps, s.WorkTree) })
+}
+
+func changedIn(steps []trace.Step, workTree string) bool {
+	return slices.ContainsFunc(steps, func(s trace.Step) bool { return s.WorkTree == workTree && s.Changes() })
+}
+
+// draft leaves out what was done on other files: in a work tree that it does not change, ahead
+// of a move that precedes the first change, and after one that follows the last.
 func (b *builder) draft(turns Turns, l *commitRange) *draft {
 	d := &draft{Segment: Segment{Turns: turns}, steps: b.trace.Steps(turns.First, turns.Last), commits: l}
-	last := lastChange(d.steps)
-	if last < 0 {
+	if lastChange(d.steps) < 0 {
 		return d
 	}
+	changed := map[string]bool{"": true}
+	for _, step := range d.steps {
+		changed[step.WorkTree] = changed[step.WorkTree] || step.Changes()
+	}
+	d.steps = slices.DeleteFunc(d.steps, func(s trace.Step) bool { return !changed[s.WorkTree] })
+	last := lastChange(d.steps)
 	if at := slices.IndexFunc(d.steps[last:], moves); at >= 0 {
 		d.steps = d.steps[:last+at]
 	}

@@ -12,11 +12,46 @@ import (
 	"replaybench/internal/text/words"
 )
 
-// infer works a draft's files out from the session and the history.
+// infer works a draft's files out from the session and the history. If they cannot be told for all its turns, the first few may still make a case.
 func (b *builder) infer(d *draft) Segment {
-	d.Start = Files{b.mend(d, b.bestStart(d, nil)), fixtures.Estimated}
-	b.conclude(d)
-	return d.Segment
+	const mostTried = 8
+	whole := b.inferFiles(*d)
+	for last, tried := d.Last, 0; whole.Skip != "" && d.Skip == "" && tried < mostTried; tried++ {
+		if last = b.lastChanging(last - 1); last < d.First {
+			break
+		}
+		if part := b.inferFiles(*b.draft(Turns{d.First, last}, nil)); part.Skip == "" {
+			return part
+		}
+	}
+	return whole
+}
+
+// inferFiles tries the start that fits best, and then the parent of the draft's commit.
+func (b *builder) inferFiles(d draft) Segment {
+	from := func(d draft, start *history.Tree) Segment {
+		d.Start = Files{b.mend(&d, start), fixtures.Estimated}
+		b.conclude(&d)
+		return b.finish(&d)
+	}
+	best := from(d, b.bestStart(&d, nil))
+	if best.Skip != d.Skip && d.commits != nil && best.Start.Commit != d.commits.from {
+		if other := from(d, b.history.Tree(d.commits.from)); other.Skip == "" {
+			return other
+		}
+	}
+	return best
+}
+
+// finish returns a draft's segment as a fixture may hold it.
+func (b *builder) finish(d *draft) Segment {
+	s := d.Segment
+	// A file that was carried in from a commit is no private one.
+	s.ResultCommit = cmp.Or(d.ResultCommit, d.carriedFrom)
+	s = b.withoutPrivate(s)
+	s.ResultCommit = d.ResultCommit
+	s.Skip = cmp.Or(s.Skip, b.brokenImport(s))
+	return s
 }
 
 // conclude fills in all that follows from a draft's start. It keeps a result
@@ -32,11 +67,13 @@ func (b *builder) conclude(d *draft) {
 	case d.commits != nil:
 		b.takeCommits(d, r)
 	default:
-		d.Final = Files{r.work(), fixtures.Estimated}
-		d.Notes = append(d.Notes, "no commit holds its edits, so the result is rebuilt from the log")
-		if lost := lostFiles(r.after[lastTurn(d.steps)]); len(lost) > 0 {
-			d.Notes = append(d.Notes, "the result lacks what shell commands did to "+words.List(lost, 3))
-		}
+		b.takeLog(d, r)
+	}
+	if !d.Final.Known() {
+		return
+	}
+	if d.Start.Tree != r.start {
+		r = b.redo(d.Start.Tree, d.steps)
 	}
 	d.After = map[int]Files{}
 	at := state{files: d.Start.Tree}
@@ -73,52 +110,6 @@ func (b *builder) forgives(d *draft, r *redo) bool {
 		}
 	}
 	return 5*misfits <= edits
-}
-
-// takeCommits takes the result from the commit, as far as the steps account for it.
-func (b *builder) takeCommits(d *draft, r *redo) {
-	from, to := b.history.Tree(d.commits.from), b.history.Tree(d.commits.to)
-	final, sameLine := d.Start.Clone(), d.Start.Commit == d.commits.from
-	var foreign, kept []string
-	explained := true
-	for _, change := range from.Changes(to) {
-		path, redone := change.Path, r.files.File(change.Path)
-		switch matches := alike(redone, change.New); {
-		case matches, sameLine && r.stale(path):
-			final.Set(path, change.New)
-		case !sameLine && !d.Start.File(path).Equal(change.Old):
-			// The commit was rebased over another change to this file.
-			final.Set(path, redone)
-		case r.stale(path), r.formatted(path):
-			final.Set(path, change.New)
-		case !r.changed[path]:
-			foreign = append(foreign, path)
-		case 2*distance(redone, change.New) > distance(d.Start.File(path), redone)+20 && r.misfits[path] == 0:
-			final.Set(path, redone)
-			kept = append(kept, path)
-		default:
-			final.Set(path, change.New)
-			explained = explained && r.original[path] != nil
-		}
-	}
-	d.ResultCommit, d.Final = d.commits.to, Files{final, trust(len(final.Changes(to)) == 0)}
-	if others := slices.Concat(foreign, kept); len(others) > 0 {
-		d.Notes = append(d.Notes, fmt.Sprintf("the result leaves out changes to %s that are in commit %.7s and not in the log", words.List(others, 3), to.Commit))
-	} else if !sameLine {
-		d.Notes = append(d.Notes, fmt.Sprintf("commit %.7s has another parent than the starting commit, so only its changes are taken", to.Commit))
-	}
-	if d.Start.Trust == fixtures.Verified {
-		return
-	}
-	switch {
-	case !sameLine, len(from.Changes(d.Start.Tree)) > 0:
-	case r.faults() > 0 || !explained:
-		d.Notes = append(d.Notes, "some files were changed outside the log, before or during these turns")
-	case d.commits.rewritten && !seenWhole(r, d.Start.Tree, final):
-		d.Notes = append(d.Notes, fmt.Sprintf("commit %.7s was rebased or amended later, so the start may have been another", to.Commit))
-	default:
-		d.Start.Trust = fixtures.Verified
-	}
 }
 
 // seenWhole reports whether the log shows the whole start of every changed file.

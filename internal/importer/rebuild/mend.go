@@ -5,29 +5,35 @@ import (
 	"slices"
 	"strings"
 
-	"replaybench/fixtures/session"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/toolcall/edits"
 )
 
 // mend gives a draft's start the uncommitted content that its records prove: a
-// file as it was first shown whole, or else the result with the edits taken back.
+// file as it was first shown, or else the result with the edits taken back.
 func (b *builder) mend(d *draft, start *history.Tree) *history.Tree {
 	r := b.redo(start, d.steps)
 	faulty := slices.AppendSeq(slices.Collect(maps.Keys(r.misfits)), maps.Keys(r.doubts))
 	slices.Sort(faulty)
 	for _, path := range slices.Compact(faulty) {
 		var texts []string
-		if v := r.original[path]; v != nil && !strings.Contains(v.Text, censored) && (r.changed[path] || start.File(path) == nil) {
+		older := textOf(start.File(path))
+		if v := r.original[path]; v != nil && !strings.Contains(v.Text, trace.Censored) && (r.changed[path] || start.File(path) == nil) {
 			texts = append(texts, wholeText(v, false))
 		}
 		if d.commits != nil {
-			texts = append(texts, undone(b.history.Tree(d.commits.to), d.steps, path)...)
+			if result := b.history.File(d.commits.to, path); result != nil {
+				if text, ok := undone(textOf(result), older, d.steps, path); ok {
+					texts = append(texts, endingLike(textOf(result), text))
+				}
+			}
+		}
+		if text, ok := stitched(slices.Concat(b.earlierViews(d), d.steps), path, older); ok && r.changed[path] {
+			texts = append(texts, text)
 		}
 		for _, text := range texts {
 			mended := start.Clone()
-			mended.SetText(path, text)
+			checkout{Tree: mended, steps: d.steps}.put(path, text)
 			if again := b.redo(mended, d.steps); again.faults() < r.faults() {
 				start, r = mended, again
 			}
@@ -36,27 +42,27 @@ func (b *builder) mend(d *draft, start *history.Tree) *history.Tree {
 	return start
 }
 
-// undone returns a file of the result as it was ahead of the edits, if they can
-// be taken back.
-func undone(result *history.Tree, steps []trace.Step, path string) []string {
-	for _, step := range slices.Backward(steps) {
-		if !step.Changes() || !step.Touches(path) {
-			continue
+// stitched returns a file that was read in parts ahead of any change to it. The parts
+// must leave no gap, and end as an older text of the file does.
+func stitched(steps []trace.Step, path, older string) (text string, ok bool) {
+	const ending = 5 // lines
+	read := map[int]string{}
+	for _, step := range steps {
+		if step.Changes() && step.Touches(path) {
+			break
 		}
-		if step.Edit == nil || !slices.Contains([]session.EditOp{session.EditReplace, session.EditPatch, session.EditDiff}, step.Edit.Op) {
-			return nil
-		}
-		back := *step.Edit
-		back.Old, back.New, back.Hunks = back.New, back.Old, slices.Clone(back.Hunks)
-		for i, h := range back.Hunks {
-			back.Hunks[i].Old, back.Hunks[i].New = h.New, h.Old
-		}
-		if edits.Apply(editable{result}, back) != nil {
-			return nil
+		if v := step.View; v != nil && v.Path == path {
+			for i, line := range strings.Split(strings.TrimSuffix(toLF(v.Text), "\n"), "\n") {
+				read[v.Line+i] = line
+			}
 		}
 	}
-	if file := result.File(path); file != nil {
-		return []string{string(file.Data)}
+	lines := make([]string, len(read))
+	for i := range lines {
+		if lines[i], ok = read[i+1]; !ok {
+			return "", false
+		}
 	}
-	return nil
+	text = strings.Join(lines, "\n") + "\n"
+	return text, len(lines) > ending && !strings.Contains(text, trace.Censored) && strings.HasSuffix(toLF(older), strings.Join(lines[len(lines)-ending:], "\n")+"\n")
 }

@@ -8,8 +8,8 @@ import (
 
 	"replaybench/fixtures/session"
 	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/plain"
 	"replaybench/internal/importer/trace"
-	"replaybench/internal/toolcall/edits"
 	"replaybench/internal/toolcall/shell"
 )
 
@@ -17,6 +17,7 @@ import (
 // showed about those files.
 type redo struct {
 	start, files *history.Tree
+	steps        []trace.Step
 	// seen holds the files that were taken from what the agent was shown.
 	seen map[string]bool
 	// after holds the state at the end of each turn that has steps.
@@ -49,9 +50,28 @@ func (s state) stale(path string) bool {
 
 func (r *redo) stale(path string) bool { return state{r.files, r.lost, r.caughtUp}.stale(path) }
 
+// lostOn returns the writes that were aimed at a file and could not be redone. One that
+// may change any file, or none, is aimed at none.
+func (r *redo) lostOn(path string) []trace.Step {
+	return slices.DeleteFunc(slices.Clone(r.lost[r.caughtUp[path]:]), func(s trace.Step) bool {
+		return !s.Touches(path) || s.Write.Formats || s.Write.Perhaps && strings.HasSuffix(s.Write.Path.Text, "**")
+	})
+}
+
+// editedUnseen reports whether a sub-agent without a log, or a script, may have edited a file.
+func (r *redo) editedUnseen(path string) bool {
+	return slices.ContainsFunc(r.lost[r.caughtUp[path]:], func(s trace.Step) bool { return (s.Lost || s.Script != "") && s.Touches(path) })
+}
+
+func (r *redo) formatterRan() bool {
+	return slices.ContainsFunc(r.lost, func(s trace.Step) bool { return s.Write.Formats })
+}
+
+func (r *redo) checkout() checkout { return checkout{Tree: r.files, steps: r.steps} }
+
 func (b *builder) redo(start *history.Tree, steps []trace.Step) *redo {
 	r := &redo{
-		start: start, files: start.Clone(), seen: map[string]bool{}, after: map[int]state{}, caughtUp: map[string]int{}, changed: map[string]bool{},
+		start: start, steps: steps, files: start.Clone(), seen: map[string]bool{}, after: map[int]state{}, caughtUp: map[string]int{}, changed: map[string]bool{},
 		misfits: map[string]int{}, doubts: map[string]int{}, original: map[string]*session.View{}, gofmts: b.gofmts,
 	}
 	stashed := false
@@ -84,12 +104,7 @@ func (r *redo) faults() (n int) {
 	return n
 }
 
-func (r *redo) text(path string) string {
-	if file := r.files.File(path); file != nil {
-		return string(file.Data)
-	}
-	return ""
-}
+func (r *redo) text(path string) string { return textOf(r.files.File(path)) }
 
 // see compares a file with what the agent was shown, and goes on from the
 // record where it is whole. An exact record has the file's very bytes.
@@ -99,14 +114,14 @@ func (r *redo) see(v *session.View, exact bool) {
 	if v.Whole && !stale && !r.changed[v.Path] && (r.original[v.Path] == nil || exact) {
 		r.original[v.Path] = v
 	}
-	if !fits && !stale && !r.formatted(v.Path) {
+	if !fits && !stale && !r.formatted(v.Path) && !r.reformatted(v.Path, v.Text) {
 		r.doubts[v.Path]++
 	}
 	if !v.Whole {
 		return
 	}
-	if !fits && !strings.Contains(v.Text, censored) {
-		r.files.SetText(v.Path, wholeText(v, exact))
+	if !fits && !strings.Contains(v.Text, trace.Censored) {
+		r.checkout().put(v.Path, wholeText(v, exact))
 		fits, r.seen[v.Path] = true, true
 	}
 	if fits {
@@ -118,19 +133,34 @@ func (r *redo) formatted(path string) bool {
 	return r.changed[path] && slices.ContainsFunc(r.lost[r.caughtUp[path]:], func(s trace.Step) bool { return s.Write.Formats })
 }
 
+// reformatted reports whether a file that the steps changed holds these texts in another layout.
+// A hook or an editor may format a file without a trace in the log.
+func (r *redo) reformatted(path string, texts ...string) bool {
+	if !r.changed[path] {
+		return false
+	}
+	file := plain.Parse(r.text(path))
+	return !slices.ContainsFunc(texts, func(text string) bool { return !file.Has(text) && !file.Same(plain.Parse(text)) })
+}
+
 func (r *redo) edit(step trace.Step) {
 	e := *step.Edit
 	if e.Before != nil {
 		r.see(&session.View{Path: e.Path, Line: 1, Text: *e.Before, Whole: true}, true)
 	}
-	switch err := edits.Apply(editable{r.files}, e); {
+	e = uncensored(e, r.text(e.Path))
+	switch err := r.checkout().apply(e); {
 	case err == nil && e.Op == session.EditWrite:
 		r.caughtUp[e.Path] = len(r.lost)
 	case err != nil:
-		if !r.stale(e.Path) && !r.formatted(e.Path) && !strings.Contains(e.Old, censored) {
+		var old, made []string
+		for _, h := range trace.Hunks(&e) {
+			old, made = append(old, h.Old), append(made, h.New)
+		}
+		if !r.stale(e.Path) && !r.formatted(e.Path) && !r.reformatted(e.Path, old...) && !strings.Contains(e.Old, trace.Censored) {
 			r.misfits[e.Path]++
 		}
-		r.lost = append(r.lost, trace.Step{Turn: step.Turn, Write: &shell.Write{Path: shell.Word{Text: e.Path, Exact: true}}})
+		r.lost = append(r.lost, trace.Step{Turn: step.Turn, Write: &shell.Write{Path: shell.Word{Text: e.Path, Exact: true}}, Script: strings.Join(made, "\n") + "\n"})
 	}
 	for _, path := range step.Paths() {
 		r.changed[path] = true
@@ -145,6 +175,13 @@ func (r *redo) write(step trace.Step) {
 	case w.Removes && !r.files.HasFolder(path):
 		r.files.Set(path, nil)
 		r.caughtUp[path] = len(r.lost)
+	case w.Removes:
+		for _, name := range r.files.Paths() {
+			if step.Touches(name) {
+				r.files.Set(name, nil)
+				r.changed[name], r.caughtUp[name] = true, len(r.lost)
+			}
+		}
 	case w.MovesTo != "" && file != nil && !r.stale(path) && !r.files.HasFolder(w.MovesTo):
 		r.files.Set(path, nil)
 		r.files.Set(w.MovesTo, file)

@@ -8,9 +8,9 @@ package rebuild
 
 import (
 	"replaybench/fixtures"
-	"replaybench/internal/git"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
+	"replaybench/internal/importer/plain"
 	"replaybench/internal/importer/snapshot"
 	"replaybench/internal/importer/trace"
 )
@@ -64,15 +64,14 @@ type builder struct {
 	previous *Segment
 
 	// These remember what is asked again for each candidate.
-	gofmts   map[string]string
-	squeezed map[*patch.File]string
-	changes  map[*git.Commit][]string
+	gofmts map[string]string
+	plains map[*patch.File]*plain.File
 }
 
 func newBuilder(s Source) *builder {
 	return &builder{
 		history: s.History, trace: s.Trace, snapshots: matchSnapshots(s),
-		gofmts: map[string]string{}, squeezed: map[*patch.File]string{}, changes: map[*git.Commit][]string{},
+		gofmts: map[string]string{}, plains: map[*patch.File]*plain.File{},
 	}
 }
 
@@ -83,6 +82,8 @@ type draft struct {
 	steps []trace.Step
 	// commits is nil if no commit took the work up.
 	commits *commitRange
+	// carriedFrom is, if none did, the commit that files which the work needs may come from.
+	carriedFrom string
 }
 
 func trust(verified bool) fixtures.Trust {

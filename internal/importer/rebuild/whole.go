@@ -53,10 +53,10 @@ func Whole(s Source, given Given) (Segment, error) {
 	if d.Skip == "" && d.Start == exact.Start {
 		maps.Copy(d.After, exact.After)
 	}
-	if d.Skip != "" && given.Base != "" {
+	if d.Skip != "" && given.Base != "" && len(b.redo(d.Start.Tree, d.steps).misfits) > 0 {
 		d.Skip = fmt.Sprintf("its edits do not fit commit %.7s; check --base, or give the result with --diff", given.Base)
 	}
-	return b.warned(b.withoutPrivate(d.Segment)), nil
+	return b.warned(b.finish(d)), nil
 }
 
 // applyGiven takes a diff from the starting commit, as "git diff HEAD" prints it,

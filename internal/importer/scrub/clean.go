@@ -13,14 +13,14 @@ const Root = "/repo"
 
 // A Cleaner cleans text with what it learnt from one session.
 type Cleaner struct {
-	root    *regexp.Regexp
+	roots   []root
 	secrets *redact.Secrets
 	people  redact.People
 }
 
-// NewCleaner learns the secrets of a session whose repository lay at root.
-func NewCleaner(s *session.Session, root string) *Cleaner {
-	return &Cleaner{root: spellings(root), secrets: redact.FromEnvironment().LearnSession(s), people: redact.PeopleOf(s)}
+// NewCleaner learns the secrets of a session whose repository lay at roots, longest first.
+func NewCleaner(s *session.Session, roots ...string) *Cleaner {
+	return &Cleaner{roots: rootsAt(roots), secrets: redact.FromEnvironment().LearnSession(s), people: redact.PeopleOf(s)}
 }
 
 // Session returns a cleaned copy of the session, or of an excerpt from it. work is the
@@ -37,7 +37,7 @@ func (c *Cleaner) Session(s *session.Session, work string) *session.Session {
 		}
 	}
 	slim(clean)
-	moveToRoot(clean)
+	c.moveToRoot(clean, s)
 	return clean
 }
 
@@ -74,11 +74,13 @@ func holdsWhole(text, word string) bool {
 // Text cleans further text, such as a commit's subject.
 func (c *Cleaner) Text(text string) string { return c.impersonal(c.secrets.Text(text)) }
 
-func (c *Cleaner) impersonal(text string) string {
-	if prefix, _ := c.root.LiteralPrefix(); strings.Contains(text, prefix) {
-		text = c.relocate(text)
+func (c *Cleaner) impersonal(text string) string { return redact.Personal(c.relocate(text)) }
+
+func (c *Cleaner) relocate(text string) string {
+	for _, r := range c.roots {
+		text = r.relocate(text)
 	}
-	return redact.Personal(text)
+	return text
 }
 
 // Secret returns the kind of a secret that text holds, or "". Without scan it looks

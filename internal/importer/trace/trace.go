@@ -18,11 +18,13 @@ import (
 
 // A Trace is a session's turns as steps.
 type Trace struct {
-	// Root is the top of the repository as the session spells it, with forward slashes.
-	Root string
-	// Commit is HEAD when the session began, if it was recorded.
-	Commit string
-	Turns  []Turn
+	// Roots are the tops of the repository's work trees as the session spells them,
+	// with forward slashes, longest first.
+	Roots []string
+	Turns []Turn
+
+	// then is the repository at about the session's time.
+	then *history.Tree
 }
 
 // A Turn is a recorded turn with its steps, those of sub-agents included.
@@ -33,11 +35,13 @@ type Turn struct {
 	Answered time.Time
 }
 
-// A Step is one thing that the agent did. Its paths are from the root.
+// A Step is one thing that the agent did. Its paths are from the top of its work tree.
 type Step struct {
 	Turn int
 	// Time is zero where the log has none.
 	Time time.Time
+	// WorkTree is the root that the step worked in, or "" if it has none.
+	WorkTree string
 
 	// At most one of these four is set.
 	Edit    *session.Edit
@@ -47,6 +51,10 @@ type Step struct {
 
 	// Role is that of Command, or Consults for a page from the web.
 	Role shell.Role
+	// Script is the text that all of Write's new words must come from, or "" if there is none.
+	Script string
+	// Lost marks a Write that stands for all that a sub-agent without a log did.
+	Lost bool
 	// Head holds the commit ids that git printed as the current one.
 	Head []string
 	// Foreign is a file in another project that the agent changed.
@@ -111,9 +119,10 @@ func Of(s *session.Session, h *history.History) *Trace {
 	calls := make([][]toolcall.Call, len(turns))
 	for i := range turns {
 		calls[i] = toolcall.Walk(&turns[i], dir, times)
+		settle(calls[i], turns[i].Interrupted)
 	}
 	p := placeOf(slices.Concat(calls...), dir, h)
-	t := &Trace{Root: p.root, Commit: s.Commit}
+	t := &Trace{Roots: p.roots, then: p.then}
 	answered := map[string]time.Time{}
 	for _, e := range slices.Backward(s.Events) {
 		if e.Kind == session.KindReply || e.Kind == session.KindCall {
@@ -131,6 +140,17 @@ func Of(s *session.Session, h *history.History) *Trace {
 		t.Turns = append(t.Turns, traced)
 	}
 	return t
+}
+
+// settle counts an edit whose result the log has lost as made, if the turn went on after it.
+func settle(calls []toolcall.Call, interrupted bool) {
+	wentOn := false
+	for _, c := range slices.Backward(calls) {
+		if c.Outcome == "" && len(c.Edits) > 0 && wentOn && !interrupted {
+			c.Outcome = session.Succeeded
+		}
+		wentOn = wentOn || c.Outcome == session.Succeeded
+	}
 }
 
 var drive = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
