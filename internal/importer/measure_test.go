@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"replaybench/fixtures"
-	"replaybench/fixtures/formats"
 	"replaybench/internal/git"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
@@ -18,68 +17,93 @@ import (
 	"replaybench/internal/testkit/testenv"
 )
 
-// These tests measure the importer on a public repository that publishes its
-// sessions as full.jsonl files on a branch. Only those files are read from there.
+// These tests measure the importer on public repositories that publish their
+// sessions as full.jsonl files on a branch. The importer is given only those files.
 const publishedBranch = "entire/checkpoints/v1"
 
-func publicClone(t *testing.T) *history.History {
+// onPublicClones measures each clone that REPLAYBENCH_TEST_CLONE lists, as PATH lists folders.
+func onPublicClones(t *testing.T, measure func(*testing.T, *history.History)) {
 	t.Helper()
-	dir := os.Getenv("REPLAYBENCH_TEST_CLONE")
-	if dir == "" {
+	dirs := filepath.SplitList(os.Getenv("REPLAYBENCH_TEST_CLONE"))
+	if len(dirs) == 0 {
 		t.Skip("needs REPLAYBENCH_TEST_CLONE")
 	}
-	repo, err := git.Open(dir)
-	must(t, err)
-	h, err := history.Load(repo)
-	must(t, err)
-	return h
+	for _, dir := range dirs {
+		t.Run(dir, func(t *testing.T) {
+			repo, err := git.Open(dir)
+			must(t, err)
+			h, err := history.Load(repo)
+			must(t, err)
+			defer h.Close()
+			measure(t, h)
+		})
+	}
 }
 
-func importUntried(t *testing.T, h *history.History, path string, perSession int) Report {
+func importUntried(t *testing.T, h *history.History, path string) Report {
 	t.Helper()
-	report, err := Import(t.Context(), Options{Sessions: []string{path}, Repo: h.Repo.Root(), Out: t.TempDir(), NoVerify: true, PerSession: perSession})
+	report, err := Import(t.Context(), Options{Sessions: []string{path}, Repo: h.Repo.Root(), Out: t.TempDir(), NoVerify: true})
 	must(t, err)
 	return report
 }
 
-func TestMeasureYield(t *testing.T) {
-	h, dir := publicClone(t), t.TempDir()
-	stored, err := h.Repo.Snapshot(publishedBranch)
-	must(t, err)
-	// A session is stored again at each commit, and its longest copy is whole.
-	longest, changing := map[string]int{}, map[string]bool{}
-	for _, entry := range stored.Files {
-		if filepath.Base(entry.Path) != "full.jsonl" {
+func TestMeasurePublished(t *testing.T) { onPublicClones(t, measurePublished) }
+
+func measurePublished(t *testing.T, h *history.History) {
+	t.Helper()
+	var changing, yielding, cases, verified int
+	var score linkScore
+	for _, p := range publishedSessions(t, h) {
+		if !slices.ContainsFunc(p.trace.Turns, trace.Turn.Changes) {
 			continue
 		}
-		file, err := h.Repo.File(publishedBranch, entry.Path)
-		if err != nil {
-			continue // a partial clone lacks the largest
-		}
-		copied := filepath.Join(dir, "copy")
-		must(t, os.WriteFile(copied, file.Data, 0o600))
-		if s, err := formats.Read(copied); err == nil && !s.Delegated && len(file.Data) > longest[s.ID] {
-			longest[s.ID] = len(file.Data)
-			must(t, os.Rename(copied, filepath.Join(dir, s.ID+".jsonl")))
+		report := importUntried(t, h, p.log)
+		changing, yielding, cases = changing+1, yielding+count(len(report.Cases) > 0), cases+len(report.Cases)
+		for _, c := range report.Cases {
+			verified += count(c.Tree == fixtures.Verified)
+			score.add(t, h, p, c)
 		}
 	}
-	for id := range longest {
-		path := filepath.Join(dir, id+".jsonl")
-		s, err := formats.Read(path)
-		must(t, err)
-		if slices.ContainsFunc(trace.Of(s, h).Turns, trace.Turn.Changes) {
-			changing[path] = true
-		}
+	t.Logf("%d sessions change files, %d yield a case; %d cases, %d verified", changing, yielding, cases, verified)
+	t.Logf("%d cases have a linked commit: %d start from the right files, %d at its very parent, and %d take their result from a linked commit",
+		score.known, score.rightStart, score.sameCommit, score.rightResult)
+	if 10*yielding < 7*changing {
+		t.Error("under 70% of the sessions that change files yield a case")
 	}
-	report, yielding, verified := importUntried(t, h, dir, 5), map[string]bool{}, 0
-	for _, c := range report.Cases {
-		if yielding[c.Source] = true; c.Tree == fixtures.Verified {
-			verified++
-		}
+	if 10*score.rightStart < 9*score.known {
+		t.Error("under 90% of the starts are right")
 	}
-	t.Logf("%d sessions, %d change files, %d yield a case; %d cases, %d verified", len(longest), len(changing), len(yielding), len(report.Cases), verified)
-	if 10*len(yielding) < 6*len(changing) {
-		t.Error("under 60% of the sessions that change files yield a case")
+}
+
+// A linkScore compares cases with the commits that their sessions are linked to.
+type linkScore struct{ known, rightStart, sameCommit, rightResult int }
+
+func (s *linkScore) add(t *testing.T, h *history.History, p published, c Case) {
+	t.Helper()
+	f, err := fixtures.Load(c.Dir)
+	must(t, err)
+	touched, err := patch.Paths(f.Final.Diff)
+	must(t, err)
+	bases := p.trueBases(h, c, touched)
+	if len(bases) == 0 {
+		return
+	}
+	// The links do not tell of uncommitted changes, so it is the commit that is judged.
+	right := slices.ContainsFunc(bases, func(base string) bool {
+		return !slices.ContainsFunc(touched, func(path string) bool { return h.Entry(c.StartCommit, path) != h.Entry(base, path) })
+	})
+	linked := slices.ContainsFunc(p.commits, func(l *git.Commit) bool { return l.ID == c.ResultCommit })
+	s.known, s.rightStart = s.known+1, s.rightStart+count(right)
+	s.sameCommit, s.rightResult = s.sameCommit+count(slices.Contains(bases, c.StartCommit)), s.rightResult+count(linked)
+	where := fmt.Sprintf("%.13s, turns %d-%d", filepath.Base(p.log), c.FirstTurn, c.LastTurn)
+	if !right {
+		t.Logf("%s: starts at %.7s, not %.7s", where, c.StartCommit, bases)
+	}
+	if !linked {
+		t.Logf("%s: the result %.7q is no linked commit", where, c.ResultCommit)
+	}
+	if !right && c.Tree == fixtures.Verified {
+		t.Errorf("%s: a wrong start is marked verified", where)
 	}
 }
 
@@ -95,8 +119,10 @@ type trueSession struct {
 	}
 }
 
-func TestMeasureStarts(t *testing.T) {
-	h := publicClone(t)
+func TestMeasureStarts(t *testing.T) { onPublicClones(t, measureStarts) }
+
+func measureStarts(t *testing.T, h *history.History) {
+	t.Helper()
 	var truth []trueSession
 	must(t, json.Unmarshal([]byte(testenv.Read(t, testenv.Data(t, "git-sync-truth.json"))), &truth))
 	if _, err := h.Repo.Resolve(truth[0].Commit); err != nil {
@@ -108,7 +134,7 @@ func TestMeasureStarts(t *testing.T) {
 		must(t, err)
 		path := filepath.Join(t.TempDir(), "session.jsonl")
 		must(t, os.WriteFile(path, file.Data, 0o600))
-		report, results := importUntried(t, h, path, 0), map[string]bool{}
+		report, results := importUntried(t, h, path), map[string]bool{}
 		for _, segment := range session.Segments {
 			results[segment.Result] = segment.Result != ""
 		}
@@ -135,6 +161,8 @@ func TestMeasureStarts(t *testing.T) {
 			sameCommit, verified = sameCommit+count(c.StartCommit == segment.Base), verified+count(c.Tree == fixtures.Verified)
 			if wrong != nil {
 				t.Logf("%s: turns %d-%d start at %.7s, not %.7s, and differ in %s: %q", where, c.FirstTurn, c.LastTurn, c.StartCommit, segment.Base, strings.Join(wrong, ", "), c.Notes)
+			} else if c.StartCommit != segment.Base {
+				t.Logf("%s: turns %d-%d start at %.7s, not %.7s, with the same files: %q", where, c.FirstTurn, c.LastTurn, c.StartCommit, segment.Base, c.Notes)
 			}
 			if f, _ := fixtures.Load(c.Dir); wrong != nil && f.Start.Trust == fixtures.Verified {
 				t.Errorf("%s: a wrong start is marked verified", where)
