@@ -31,10 +31,11 @@ type supplier struct {
 // on them, and what a replay would lack.
 func supply(excerpt *session.Session, r *recording, s rebuild.Segment) (notes []string, lacks string) {
 	sup := supplier{recording: r, segment: s}
-	if r.session.Partial && s.First == 1 {
+	// A mere link to a missing record is too common to give up a case for.
+	if r.session.Partial && r.session.Lineage.Parent != "" && s.First == 1 {
 		sup.lacks = "it goes on from a history whose log is gone; put that log beside it"
 	} else if r.session.Partial {
-		notes = append(notes, "the session goes on from a history whose log is gone, so a replay is not told of that")
+		notes = append(notes, "the session may go on from a history whose log is gone, so a replay is not told of that")
 	}
 	numbers, hasImage := map[string]int{}, false
 	for _, turn := range r.Trace.Turns {

@@ -56,7 +56,7 @@ func TestACaseThatLacksWhatTheUserGaveIsSkipped(t *testing.T) {
 			s.claim("cat ~/notes/task.md && ls", "the task\na")
 		},
 		"rests on an image":         func(s *story) { s.session.Events[0].Text = "Make it like [Image #1]" },
-		"history whose log is gone": func(s *story) { s.session.Partial = true },
+		"history whose log is gone": func(s *story) { s.session.Partial, s.session.Lineage.Parent = true, "p" },
 	} {
 		t.Run(reason, func(t *testing.T) {
 			s := newStory(t, files{"a": "old line\n"})

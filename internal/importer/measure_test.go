@@ -42,6 +42,8 @@ func onPublicClones(t *testing.T, measure func(*testing.T, *history.History)) {
 
 func importUntried(t *testing.T, h *history.History, path string) Report {
 	t.Helper()
+	// The commit that Codex records is part of the truth here, so the importer must not see it.
+	must(t, os.WriteFile(path, []byte(strings.ReplaceAll(testenv.Read(t, path), `"commit_hash"`, `"hidden"`)), 0o600))
 	report, err := Import(t.Context(), Options{Sessions: []string{path}, Repo: h.Repo.Root(), Out: t.TempDir(), NoVerify: true})
 	must(t, err)
 	return report

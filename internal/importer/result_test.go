@@ -218,16 +218,30 @@ func TestWorkWithNoLineOfItsOwnFindsItsCommit(t *testing.T) {
 	}
 }
 
-func TestAnEditWhoseResultIsLostCountsIfTheTurnWentOn(t *testing.T) {
-	s := newStory(t, files{"a": "one\n", "b": "one\n", "c": "one\n"})
-	unanswered := func(path string) {
-		s.add(session.Event{Kind: session.KindCall, ID: path, Edits: []session.Edit{{Op: session.EditReplace, Path: path, Old: "one", New: "two"}}})
+func TestTheRecordedCommitSettlesATie(t *testing.T) {
+	s := newStory(t, files{"a": "one\n", "b": "one\n"})
+	s.session.Commit = s.sh("git rev-parse HEAD")
+	s.commit("Elsewhere", files{"b": "two\n"})
+	s.prompt("change it")
+	s.edit("a", "one", "three")
+	if c := s.cases("1-1 estimated")[0]; c.StartCommit != s.session.Commit {
+		t.Errorf("it starts at %s, want %s", c.StartCommit, s.session.Commit)
 	}
-	s.prompt("change them")
-	unanswered("a")
-	s.edit("b", "one", "two")
-	unanswered("c")
-	s.wantFiles(s.cases("1-1 estimated")[0], "final.diff", files{"a": "two\n", "b": "two\n", "c": "one\n"})
+}
+
+func TestAReplayStartsAtThePromptThatAMessageCutInto(t *testing.T) {
+	s := newStory(t, files{"a": "one\n"})
+	s.prompt("hello")
+	s.prompt("change it")
+	s.reply("I will write two")
+	s.read("a")
+	s.prompt("no need to run the tests")
+	s.session.Events[len(s.session.Events)-2].MidTurn = true
+	s.edit("a", "one", "two")
+	c := s.cases("2-3 estimated")[0]
+	if after := s.load(c).Turns[2]; !after.Known() || len(after.Diff) > 0 {
+		t.Errorf("after turn 2: %+v", after)
+	}
 }
 
 func TestACensoredLineIsTakenFromItsFile(t *testing.T) {

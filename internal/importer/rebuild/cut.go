@@ -9,8 +9,8 @@ import (
 	"replaybench/internal/toolcall/shell"
 )
 
-// Cut divides a session at its commits and branch moves. Each segment starts and
-// ends with a turn that changes files. No segment reaches across the edge of one
+// Cut divides a session at its commits and branch moves. Each segment ends with
+// a turn that changes files, and starts with one or with the prompt that it cut into. No segment reaches across the edge of one
 // of the taken ranges.
 func Cut(s Source, taken []Turns) (segments []Segment) {
 	b := newBuilder(s)
@@ -29,10 +29,23 @@ func Cut(s Source, taken []Turns) (segments []Segment) {
 		} else {
 			segment = b.infer(b.nextDraft(first, limit))
 		}
+		b.takeInOpening(&segment, taken)
 		segment.Skip = cmp.Or(b.needsOutside(segment.Turns), segment.Skip)
 		segments, b.previous = append(segments, segment), &segment
 	}
 	return segments
+}
+
+// takeInOpening starts a segment at the prompt that its first message cut into. As
+// context, that turn would show how the agent had set about the work.
+func (b *builder) takeInOpening(s *Segment, taken []Turns) {
+	for b.trace.Turn(s.First).MidTurn && s.First > 1 && s.After != nil {
+		opening := Turns{s.First - 1, s.First - 1}
+		if b.previous != nil && b.previous.Overlaps(opening) || slices.ContainsFunc(taken, opening.Overlaps) {
+			return
+		}
+		s.First, s.After[opening.First] = opening.First, s.Start
+	}
 }
 
 // nextChange returns the first turn after this one that changes files, or 0.

@@ -31,9 +31,12 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 	if d.commits != nil && !d.commits.rewritten {
 		trees = append(trees, b.history.Tree(d.commits.from))
 	}
-	add(b.printedHeads(d.First)...)
+	printed, moved := b.printedHeads(d.First)
+	add(printed...)
 	if b.previous != nil {
 		add(b.previous.ResultCommit)
+	} else if !moved {
+		add(b.trace.Commit)
 	}
 	if d.commits != nil {
 		trees = append(trees, b.history.Tree(d.commits.from))
@@ -46,7 +49,7 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 			break
 		}
 	}
-	add(b.history.Newest(b.history.Tip, begin))
+	add(b.trace.Commit, b.history.Newest(b.history.Tip, begin))
 	if len(trees) == 0 {
 		// The clocks disagree, or the history was made anew.
 		for _, c := range b.history.Commits[:min(len(b.history.Commits), trace.MostCandidates)] {
@@ -60,8 +63,8 @@ func (b *builder) candidates(d *draft) (trees []*history.Tree) {
 }
 
 // printedHeads returns, newest first, the ids that git printed for HEAD just ahead
-// of a turn's first change.
-func (b *builder) printedHeads(turn int) (ids []string) {
+// of a turn's first change, and whether HEAD is known to have moved by then.
+func (b *builder) printedHeads(turn int) (ids []string, moved bool) {
 	own := b.trace.Turn(turn).Steps
 	if at := slices.IndexFunc(own, trace.Step.Changes); at >= 0 {
 		own = own[:at]
@@ -70,11 +73,11 @@ func (b *builder) printedHeads(turn int) (ids []string) {
 		for _, id := range slices.Backward(step.Head) {
 			ids = append(ids, id)
 		}
-		if moves(step) || step.Role == shell.Commits || step.Changes() {
+		if moved = moves(step) || step.Role == shell.Commits; moved || step.Changes() {
 			break
 		}
 	}
-	return ids
+	return ids, moved
 }
 
 // carried returns the files with the work that the previous segment left

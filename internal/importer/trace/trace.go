@@ -21,7 +21,9 @@ type Trace struct {
 	// Roots are the tops of the repository's work trees as the session spells them,
 	// with forward slashes, longest first.
 	Roots []string
-	Turns []Turn
+	// Commit is HEAD when the session began, if it was recorded.
+	Commit string
+	Turns  []Turn
 
 	// then is the repository at about the session's time.
 	then *history.Tree
@@ -119,10 +121,9 @@ func Of(s *session.Session, h *history.History) *Trace {
 	calls := make([][]toolcall.Call, len(turns))
 	for i := range turns {
 		calls[i] = toolcall.Walk(&turns[i], dir, times)
-		settle(calls[i], turns[i].Interrupted)
 	}
 	p := placeOf(slices.Concat(calls...), dir, h)
-	t := &Trace{Roots: p.roots, then: p.then}
+	t := &Trace{Roots: p.roots, Commit: s.Commit, then: p.then}
 	answered := map[string]time.Time{}
 	for _, e := range slices.Backward(s.Events) {
 		if e.Kind == session.KindReply || e.Kind == session.KindCall {
@@ -140,17 +141,6 @@ func Of(s *session.Session, h *history.History) *Trace {
 		t.Turns = append(t.Turns, traced)
 	}
 	return t
-}
-
-// settle counts an edit whose result the log has lost as made, if the turn went on after it.
-func settle(calls []toolcall.Call, interrupted bool) {
-	wentOn := false
-	for _, c := range slices.Backward(calls) {
-		if c.Outcome == "" && len(c.Edits) > 0 && wentOn && !interrupted {
-			c.Outcome = session.Succeeded
-		}
-		wentOn = wentOn || c.Outcome == session.Succeeded
-	}
 }
 
 var drive = regexp.MustCompile(`^[A-Za-z]:[\\/]`)
