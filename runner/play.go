@@ -40,6 +40,14 @@ func (pl player) play(ctx context.Context, a attempt) played {
 	return pl.save(ctx, a, c.Run(ctx, as))
 }
 
+// warm runs a case's setup, and its checks on the recording. If they
+// fail, its first trial finds that out again.
+func (pl player) warm(ctx context.Context, key caseKey) {
+	if len(pl.plan.suite(key.suite).Settings.Setup) > 0 {
+		_, _ = pl.plan.cases[key].Grader(ctx, pl.space)
+	}
+}
+
 // save masks an ended trial and appends it to the journal. Only then is it judged,
 // so that nothing which befalls the judge can cost the replay.
 func (pl player) save(ctx context.Context, a attempt, r trial.Result) played {

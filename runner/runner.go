@@ -125,7 +125,8 @@ func Run(ctx context.Context, all []*suites.Suite, o Options) (_ *record.Run, er
 	stopped := judges.catchUp(ctx, p.casesToExamine(o.Shard))
 	if run.LeftOut = leftOut(run); stopped == "" {
 		s := newScheduler(run, engines.budget, o)
-		s.play = player{judges, engines}.play
+		pl := player{judges, engines}
+		s.play, s.warm = pl.play, pl.warm
 		stopped = s.run(ctx)
 	}
 	for _, suite := range run.Plan.Suites {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"replaybench/internal/disk/layout"
 	"replaybench/runner/internal/engine"
@@ -66,6 +67,10 @@ func (a attempt) ended(t record.Trial, err error) played {
 type scheduler struct {
 	// play runs an attempt and stores it. It is called concurrently.
 	play func(context.Context, attempt) played
+	// warm does what a case's first trial would wait for. It may be nil.
+	warm    func(context.Context, caseKey)
+	warming sync.WaitGroup
+	begun   map[caseKey]bool
 
 	record  *record.Run
 	options Options
@@ -87,7 +92,7 @@ type scheduler struct {
 func newScheduler(run *record.Run, budget *provider.Budget, o Options) *scheduler {
 	s := &scheduler{
 		record: run, options: o, budget: budget, ledger: newLedger(&run.Plan, run.Shard, run.LeftOut, false),
-		taken: map[trialKey]bool{}, errors: map[trialKey]int{}, streak: map[string]int{},
+		taken: map[trialKey]bool{}, errors: map[trialKey]int{}, streak: map[string]int{}, begun: map[caseKey]bool{},
 	}
 	for i := range run.Trials {
 		// What an earlier sitting gave up on gets another chance.
@@ -126,6 +131,12 @@ func (s *scheduler) count(t *record.Trial) {
 func (s *scheduler) run(ctx context.Context) (stopped string) {
 	results := make(chan played, s.options.Jobs)
 	var ended *record.Trial
+	ahead, stopWarming := context.WithCancel(ctx)
+	defer func() {
+		if stopWarming(); ctx.Err() == nil {
+			s.warming.Wait()
+		}
+	}()
 	for {
 		// Deciding costs time in the size of the suite, so it waits until a job is idle.
 		if len(s.queue) < s.options.Jobs-s.running {
@@ -135,6 +146,7 @@ func (s *scheduler) run(ctx context.Context) (stopped string) {
 			next := s.queue[0]
 			s.queue, next.errors = s.queue[1:], s.errors[next.trialKey]
 			go func() { results <- s.play(ctx, next) }()
+			s.lookAhead(ahead, caseKey{next.suite, next.name})
 		}
 		s.options.Progress(Progress{Ended: ended, Done: s.done, Running: s.running, Waiting: len(s.queue)})
 		if s.running == 0 {
@@ -150,6 +162,19 @@ func (s *scheduler) run(ctx context.Context) (stopped string) {
 		s.running--
 		s.settle(result)
 		ended = result.trial
+	}
+}
+
+// lookAhead warms the case after one that has just begun. Otherwise every job would
+// reach that case at once, and all but one would wait for its setup.
+func (s *scheduler) lookAhead(ctx context.Context, key caseKey) {
+	if s.warm == nil || s.options.Jobs == 1 || s.begun[key] {
+		return
+	}
+	s.begun[key] = true
+	if i := slices.IndexFunc(s.queue, func(a attempt) bool { return !s.begun[caseKey{a.suite, a.name}] }); i >= 0 {
+		next := caseKey{s.queue[i].suite, s.queue[i].name}
+		s.warming.Go(func() { s.warm(ctx, next) })
 	}
 }
 
