@@ -179,12 +179,16 @@ func TestASessionInASubfolderOrOnWindows(t *testing.T) {
 func TestEverySkipHasItsReason(t *testing.T) {
 	foreign := session.Event{Edits: []session.Edit{{Op: session.EditWrite, Path: "/home/ann/src/other/x", New: "x"}}}
 	for reason, act := range map[string]func(*story){
-		"holds no change":       func(s *story) { s.read("a") },
-		"sub-agent's run":       func(s *story) { s.session.Delegated = true },
-		"only files outside":    func(s *story) { s.call(foreign, session.Event{}) },
-		"also edits x":          func(s *story) { s.edit("a", "one", "two"); s.call(foreign, session.Event{}) },
-		"outside input":         func(s *story) { s.claim("gh pr view --comments", "Say two."); s.edit("a", "one", "two") },
-		"needs logo.png":        func(s *story) { s.claim("cp /home/ann/logo.png .", ""); s.edit("a", "one", "two") },
+		"holds no change":    func(s *story) { s.read("a") },
+		"sub-agent's run":    func(s *story) { s.session.Delegated = true },
+		"only files outside": func(s *story) { s.call(foreign, session.Event{}) },
+		"also edits x":       func(s *story) { s.edit("a", "one", "two"); s.call(foreign, session.Event{}) },
+		"outside input":      func(s *story) { s.claim("gh pr view --comments", "Say two."); s.edit("a", "one", "two") },
+		"needs logo.png":     func(s *story) { s.claim("cp /home/ann/logo.png .", ""); s.edit("a", "one", "two") },
+		"from review, another project": func(s *story) {
+			s.call(session.Event{}, session.Event{View: &session.View{Path: "/home/ann/src/review/x.go", Line: 1, Text: "two"}})
+			s.edit("a", "one", "two")
+		},
 		"mixed with a merge":    func(s *story) { s.edit("a", "one", "two"); s.claim("git pull", ""); s.edit("a", "two", "2") },
 		"fit no commit":         func(s *story) { s.sh("echo unseen > a"); s.edit("a", "unseen", "two") },
 		"no lasting change":     func(s *story) { s.edit("a", "one", "two"); s.edit("a", "two", "one") },

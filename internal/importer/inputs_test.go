@@ -121,3 +121,13 @@ func TestANamedDocumentIsNeverTheSolutionNorAnotherFile(t *testing.T) {
 	}
 	s.wantNothingPrivate()
 }
+
+func TestACensoredPathIsTheOneDocumentThatThePromptNames(t *testing.T) {
+	s := newStory(t, files{"a": "old line\n"})
+	s.prompt("Do notes/REVIEW_4.md")
+	s.call(session.Event{Tool: "Read"}, session.Event{View: &session.View{Path: "REDACTED.md", Line: 1, Text: "the task\n", Whole: true}})
+	s.edit("a", "old", "new")
+	if got := s.load(s.cases("1-1 estimated")[0]).Session.Turns()[0].Inputs; len(got) != 1 || got[0].Text != "the task" {
+		t.Errorf("got %v", got)
+	}
+}

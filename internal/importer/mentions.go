@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"replaybench/fixtures/session"
+	"replaybench/internal/importer/trace"
 	"replaybench/internal/toolcall"
 	"replaybench/internal/toolcall/shell"
 )
@@ -44,6 +45,8 @@ func attachMentions(s *session.Session) {
 	}
 }
 
+var documentPath = regexp.MustCompile(`/[\w.-]+\.(?:md|rst|adoc|txt)\b`)
+
 // namedDocuments returns the documents that calls read and that the user's text names:
 // by their path from dir or, if they lie elsewhere, by their folder and name.
 func namedDocuments(dir, given string, calls []toolcall.Call) (files []string) {
@@ -54,7 +57,9 @@ func namedDocuments(dir, given string, calls []toolcall.Call) (files []string) {
 			if name == file && strings.Contains(file, "/") {
 				name = path.Join(path.Base(path.Dir(file)), path.Base(file))
 			}
-			if isDocument(file) && names(given, name) && !slices.Contains(files, file) {
+			// A published log may have a path censored, and the prompt not.
+			named := names(given, name) || strings.Contains(file, trace.Censored) && len(documentPath.FindAllString(given, 2)) == 1
+			if isDocument(file) && named && !slices.Contains(files, file) {
 				files = append(files, file)
 			}
 		}
