@@ -155,7 +155,7 @@ func TestATurnThatCannotBeRebuiltIsUnknown(t *testing.T) {
 	s.run("sort a > sorted; mv sorted a")
 	s.prompt("add to it")
 	s.run("echo 'c line' >> a; git commit -qam Sort")
-	c := s.cases("1-2 verified")[0]
+	c := s.cases("1-2 estimated")[0]
 	if turn := s.load(c).Turns[1]; turn.Known() {
 		t.Errorf("turn 1 is %s: %s", turn.Trust, turn.Diff)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"replaybench/fixtures/session"
 	"replaybench/internal/testkit/testenv"
 )
 
@@ -77,6 +78,13 @@ func TestDiffsKeepTheRepositorysLineEnds(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAChangeOfOnlyTheLineEndsIsWork(t *testing.T) {
+	s := newStory(t, files{"run.sh": crlf("echo a\n")})
+	s.prompt("convert it to LF")
+	s.call(session.Event{Edits: []session.Edit{{Op: session.EditWrite, Path: "run.sh", Before: new(crlf("echo a\n")), New: "echo a\n"}}}, session.Event{})
+	s.wantFiles(s.cases("1-1 estimated")[0], "final.diff", files{"run.sh": "echo a\n"})
 }
 
 func TestACRLFCheckoutOnAnotherMachineIsToldFromTheLog(t *testing.T) {

@@ -244,6 +244,16 @@ func TestAReplayStartsAtThePromptThatAMessageCutInto(t *testing.T) {
 	}
 }
 
+func TestAReplayDoesNotStartAtAPromptToPublish(t *testing.T) {
+	s := newStory(t, files{"a": "one\n"})
+	s.prompt("push it")
+	s.claim("git push", "")
+	s.prompt("next, change a")
+	s.session.Events[len(s.session.Events)-2].MidTurn = true
+	s.edit("a", "one", "two")
+	s.cases("2-2 estimated")
+}
+
 func TestACensoredLineIsTakenFromItsFile(t *testing.T) {
 	s := newStory(t, files{"a": "letters = abcdef\nsize = 1\n"})
 	s.prompt("change the size")

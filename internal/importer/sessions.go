@@ -189,7 +189,12 @@ func whyIdle(t *trace.Trace) string {
 
 // existing returns the case that holds a segment, or nil.
 func (j *job) existing(r *recording, s rebuild.Segment) *imported {
+	// To fork a session and import only that, whole, is how a user cuts a case of their own.
+	ownCut := j.Whole && r.session.Lineage.ForkPoint > 0 && slices.Equal(j.Sessions, []string{r.path})
 	for _, h := range r.held {
+		if ownCut && h.Session != r.id {
+			continue
+		}
 		same := j.Whole && h.Session == r.id && h.turns() == s.Turns
 		// A copy may add talk, and the first release found fewer turns in some logs.
 		if j.Whole && j.Diff == "" && h.FirstTurn == 1 && (h.Session != r.id || h.Revision == 0 && h.draft == nil) {

@@ -68,6 +68,17 @@ func TestABareImportTakesNoOtherProjectsLogs(t *testing.T) {
 			other.store()
 			must(a.T, os.RemoveAll(dir))
 		}
+		// These share a branch's name with us, and make an edit that many projects make.
+		a.sh("git branch develop")
+		for name, edit := range map[string][2]string{".gitignore": {"wt/\n", "wt/\nexports/\n"}, "retry.py": {flat, growing}} {
+			dir := a.TempDir()
+			other := a.another(dir, "develop")
+			testenv.Write(a, dir, retryProject)
+			other.ask("Add the exporter.")
+			other.swap(dir+"/"+name, edit[0], edit[1])
+			other.swap(dir+"/export.py", "", "rate = 'confidential'\n")
+			other.store()
+		}
 		for dir, project := range map[string]string{above: above + "/sibling", a.repo + "/wt/nested": a.repo + "/wt/nested"} {
 			other := a.another(dir, "main")
 			testenv.Write(a, project, files{"retry.py": retry})
@@ -79,6 +90,7 @@ func TestABareImportTakesNoOtherProjectsLogs(t *testing.T) {
 		a.ask("Make the delay grow.")
 		a.swap(a.repo+"/retry.py", flat, growing)
 		a.commit("Grow", nil)
+		a.commit("Ignore", files{".gitignore": retryProject[".gitignore"] + "exports/\n"})
 		a.imported("1-1 verified")
 	})
 }

@@ -131,7 +131,7 @@ func (o *owner) wasWorkTree(dir, branch string, t *trace.Trace) bool {
 	named := slices.ContainsFunc(o.roots, func(root string) bool {
 		return regexp.MustCompile(`/` + regexp.QuoteMeta(filepath.Base(root)) + `[/._-]`).MatchString(dir)
 	})
-	return branch != "" && (named || len(o.history.Branch(branch)) > 0) && t.Fits() || t.Committed(o.history)
+	return branch != "" && named && t.Fits() || t.Committed(o.history)
 }
 
 func (o *owner) placeOf(dir string) place {

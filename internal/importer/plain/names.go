@@ -51,6 +51,11 @@ var (
 		`|[ \t]+(?:async |pub )*(?:def|fn|fun) (\w+)|[ \t]+(?:public|protected|static) [^=(\n]*?(\w+)\(|([A-Za-z_]\w*)(?::[^=\n]+)? = )`)
 	// member matches a field of a type, a method without a keyword, or a name in one of Go's blocks.
 	member = regexp.MustCompile(`(?m)^(?:[ \t]+(?:readonly |pub )?(\w+)\??: [^=\n]*[^,\s]\r?$|\t([A-Z]\w*)(?:[ (]|$)|\t(\w+) += |(?:\t| {2,4})(?:async )?(\w+)\(.*\).* \{)`)
+	// local matches a variable of a function. Without a keyword, only Python and Ruby declare one by assigning to it.
+	local    = regexp.MustCompile(`(?m)^[ \t]+(?:(?:const|let|var|val)(?: mut)? (\w+)|(\w+) := )`)
+	assigned = regexp.MustCompile(`(?m)^[ \t]+(\w+) = `)
+	// fetched matches a name that is called or selected, and so may not be the variable.
+	fetched = regexp.MustCompile(`\.(\w+)|(\w+)\(`)
 )
 
 // Declared returns the names that a source file declares, its types' members aside.
@@ -59,6 +64,15 @@ func Declared(text string) Names { return captured(declaration, text) }
 // Members returns the names of the fields and the like that a source file declares.
 func Members(text string) Names {
 	return captured(member, text).Without(NamesIn("if for while switch catch else try return"))
+}
+
+// Locals returns the names that stand only for variables of a source file's functions.
+func Locals(name, text string) Names {
+	names := captured(local, text)
+	if extension := path.Ext(name); extension == ".py" || extension == ".rb" {
+		names = captured(assigned, text)
+	}
+	return names.Without(captured(fetched, text)).Without(Parse(text).Imported())
 }
 
 func captured(pattern *regexp.Regexp, text string) Names {

@@ -44,6 +44,10 @@ func (b *builder) takeInOpening(s *Segment, taken []Turns) {
 		if b.previous != nil && b.previous.Overlaps(opening) || slices.ContainsFunc(taken, opening.Overlaps) {
 			return
 		}
+		// That prompt asked for something that a replay cannot do.
+		if b.trace.Turn(opening.First).Has(shell.Commits, shell.Publishes, shell.Switches, shell.Merges, shell.Consults) {
+			return
+		}
 		s.First, s.After[opening.First] = opening.First, s.Start
 	}
 }

@@ -78,6 +78,10 @@ func (c checkout) apply(e session.Edit) error {
 		c.Set(e.To, moved)
 		return nil
 	}
+	if c.convertsLineEnds(e, text) {
+		c.SetText(e.Path, e.New)
+		return nil
+	}
 	// A file with both kinds of line end was checked out as it is.
 	if crlf := strings.Count(text, "\r\n"); !strings.Contains(text, "\n") || 0 < crlf && crlf < strings.Count(text, "\n") {
 		return edits.Apply(c, e)
@@ -92,6 +96,11 @@ func (c checkout) apply(e session.Edit) error {
 	}
 	c.spell = toCRLF
 	return edits.Apply(c, e)
+}
+
+// convertsLineEnds reports whether an edit writes a file anew only to change the line ends that git keeps.
+func (c checkout) convertsLineEnds(e session.Edit, text string) bool {
+	return e.Op == session.EditWrite && e.Before != nil && *e.Before == text && e.New != text && toLF(e.New) == toLF(text) && !c.StoresLF(e.Path)
 }
 
 func (c checkout) ReadFile(path string) ([]byte, error) {

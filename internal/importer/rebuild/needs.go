@@ -38,7 +38,10 @@ var (
 )
 
 func linkOf(changes ...patch.Change) link {
-	l := link{plain.Names{}, plain.Names{}, plain.Names{}, plain.Names{}, plain.Names{}, plain.Names{}, plain.Names{}}
+	l := link{
+		declares: plain.Names{}, offers: plain.Names{}, members: plain.Names{}, withdraws: plain.Names{},
+		takesUp: plain.Names{}, givesUp: plain.Names{}, uses: plain.Names{},
+	}
 	kept := plain.Names{}
 	for _, c := range changes {
 		if !plain.IsCode(c.Path) {
@@ -48,8 +51,9 @@ func linkOf(changes ...patch.Change) link {
 		had, has := plain.NamesIn(old), plain.NamesIn(text)
 		declared := plain.Declared(text)
 		maps.Copy(kept, declared)
-		maps.Copy(l.uses, has)
-		maps.Copy(l.takesUp, has.Without(had).Without(declared))
+		foreign := has.Without(plain.Locals(c.Path, text))
+		maps.Copy(l.uses, foreign)
+		maps.Copy(l.takesUp, foreign.Without(had).Without(declared))
 		maps.Copy(l.givesUp, had.Without(has))
 		maps.Copy(l.declares, declared.Without(had))
 		maps.Copy(l.withdraws, plain.Declared(old).Without(has))
@@ -103,10 +107,16 @@ func (r *result) carry(b *builder) {
 			// These changes may be much later ones, so only what is new in the case's files counts.
 			have.uses = have.takesUp
 		}
+		changesTests := slices.ContainsFunc(changes, func(c patch.Change) bool { return check.IsTestFile(c.Path) })
 		r.others = slices.DeleteFunc(r.others, func(o patch.Change) bool {
-			needed := needs(changes, have, o, links[o.Path]) || r.commits != nil && links[o.Path].members.Meets(have.uses) || r.leftByPrevious(b, o)
+			needed := needs(changes, have, o, links[o.Path]) || r.commits != nil && links[o.Path].members.Meets(have.uses) ||
+				dirty && plain.IsCode(o.Path) && !r.readWithout(o)
+			// Only a test can need a test, and one that was written afterwards gives the answer away.
+			if check.IsTestFile(o.Path) && !changesTests {
+				needed = strands(have, links[o.Path])
+			}
 			switch {
-			case !later[o.Path] && (needed || dirty && plain.IsCode(o.Path)) && r.moveToStart(o):
+			case !later[o.Path] && (needed || r.leftByPrevious(b, o)) && r.moveToStart(o):
 				carried = true
 				return true
 			case !r.own.changed[o.Path] && links[o.Path].declares.Meets(have.takesUp), strands(have, links[o.Path]):
@@ -115,6 +125,16 @@ func (r *result) carry(b *builder) {
 			return false
 		})
 	}
+}
+
+// readWithout reports whether the agent's last read of a file that it leaves alone lacks a change.
+func (r *result) readWithout(c patch.Change) bool {
+	for _, step := range slices.Backward(r.steps) {
+		if v := step.View; v != nil && v.Path == c.Path && !r.own.changed[c.Path] {
+			return shows(v, textOf(c.Old)) && !shows(v, textOf(c.New))
+		}
+	}
+	return false
 }
 
 // later names the others' changes that use what the session brought in, or what one of them did.

@@ -63,6 +63,11 @@ func (r *redo) editedUnseen(path string) bool {
 	return slices.ContainsFunc(r.lost[r.caughtUp[path]:], func(s trace.Step) bool { return (s.Lost || s.Script != "") && s.Touches(path) })
 }
 
+// onlyInstalled reports whether no step but an installer's may have changed a file unseen.
+func (r *redo) onlyInstalled(path string) bool {
+	return !slices.ContainsFunc(r.lostOn(path), func(s trace.Step) bool { return !s.Write.Installs })
+}
+
 func (r *redo) formatterRan() bool {
 	return slices.ContainsFunc(r.lost, func(s trace.Step) bool { return s.Write.Formats })
 }
@@ -83,6 +88,8 @@ func (b *builder) redo(start *history.Tree, steps []trace.Step) *redo {
 			r.see(step.View, false)
 		case step.Edit != nil:
 			r.edit(step)
+		case takesBack(steps, i):
+			r.restore(step, b.history.Tree(start.Commit))
 		case step.Write != nil:
 			r.write(step)
 		}
@@ -192,6 +199,25 @@ func (r *redo) write(step trace.Step) {
 	}
 	for _, path := range step.Paths() {
 		r.changed[path] = true
+	}
+}
+
+// takesBack reports whether a step has git restore files to the commit that the steps began on.
+func takesBack(steps []trace.Step, i int) bool {
+	return steps[i].Write != nil && steps[i].Write.Restores &&
+		!slices.ContainsFunc(steps[:i], func(s trace.Step) bool { return s.Role == shell.Stages || s.Role == shell.Commits })
+}
+
+func (r *redo) restore(step trace.Step, head *history.Tree) {
+	for _, name := range head.Paths() {
+		if !step.Touches(name) {
+			continue
+		}
+		if file := head.File(name); !file.Equal(r.files.File(name)) {
+			r.files.Set(name, file)
+			r.changed[name] = true
+		}
+		r.caughtUp[name] = len(r.lost)
 	}
 }
 

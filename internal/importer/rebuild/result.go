@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"replaybench/internal/check"
 	"replaybench/internal/git/patch"
 	"replaybench/internal/importer/history"
 	"replaybench/internal/importer/plain"
@@ -49,8 +50,9 @@ func (b *builder) newResult(d *draft, r *redo) *result {
 // is left out, unless the steps build on that.
 func (r *result) mine(name string) (file *patch.File, known bool) {
 	for _, redo := range []*redo{r.own, r.redone} {
-		if len(redo.lostOn(name)) == 0 {
-			return redo.files.File(name), true
+		file := redo.files.File(name)
+		if !slices.ContainsFunc(redo.lostOn(name), func(s trace.Step) bool { return file == nil || !s.Write.KeepsText }) {
+			return file, true
 		}
 	}
 	return r.redone.files.File(name), false
@@ -85,8 +87,8 @@ func (b *builder) takeLog(d *draft, redone *redo) {
 		return
 	}
 	d.Notes = append(d.Notes, "no commit holds its edits, so the result is rebuilt from the log")
-	if lost := lostFiles(redone.after[lastTurn(d.steps)]); len(lost) > 0 {
-		d.Notes = append(d.Notes, "the result lacks what shell commands did to "+words.List(lost, 3))
+	if unknown := lostFiles(redone.after[lastTurn(d.steps)]); len(unknown) > 0 {
+		d.Notes = append(d.Notes, "the result lacks what shell commands did to "+words.List(unknown, 3))
 	}
 	d.Final = Files{r.files, trust(false)}
 }
@@ -115,12 +117,12 @@ func (b *builder) takeCommits(d *draft, redone *redo) {
 	note("the result leaves out changes to %s that are in commit %.7s and not in the log", pathsOf(r.others))
 	note("the result has the session's changes to %s, which commit %.7s lacks", uncommitted)
 	note("the result has %s as in commit %.7s, which the log bears out only in part", r.unproved)
-	sameLine := d.Start.Commit == from.Commit
-	if !sameLine {
+	sameParent := d.Start.Commit == from.Commit
+	if !sameParent {
 		d.Notes = append(d.Notes, fmt.Sprintf("commit %.7s has another parent than the starting commit, so only its changes are taken", to.Commit))
 	}
 	switch {
-	case d.Start.Trust == trust(true), !sameLine, len(from.Changes(d.Start.Tree)) > 0:
+	case d.Start.Trust == trust(true), !sameParent, len(from.Changes(d.Start.Tree)) > 0:
 	case redone.faults() > 0:
 		d.Notes = append(d.Notes, "some files were changed outside the log, before or during these turns")
 	case d.commits.rewritten && !seenWhole(redone, d.Start.Tree, r.files):
@@ -148,13 +150,16 @@ func (r *result) take(c patch.Change) {
 		r.files.Set(c.Path, mine)
 	case known && (reworks(start, mine, c.New, r.own.formatterRan()) || generated(c) && r.own.stale(c.Path)):
 		r.files.Set(c.Path, c.New)
-		if !r.own.formatterRan() && !r.own.stale(c.Path) {
+		if !generated(c) {
 			r.unproved = append(r.unproved, c.Path)
 		}
 	case known && r.mayBeOwn(c.Path):
 		r.files.Set(c.Path, c.New)
 		r.unproved = append(r.unproved, c.Path)
-	case known:
+	case known, !r.byAgent && !r.soon && r.own.onlyInstalled(c.Path):
+		if mine != nil && c.New != nil && slices.ContainsFunc(r.own.lostOn(c.Path), func(s trace.Step) bool { return s.Write.KeepsText }) {
+			mine = &patch.File{Mode: c.New.Mode, Data: mine.Data}
+		}
 		r.files.Set(c.Path, mine)
 		r.others = append(r.others, patch.Change{Path: c.Path, Old: mine, New: c.New})
 	default:
@@ -192,11 +197,16 @@ func (r *result) takeLost(c patch.Change, mine *patch.File, rebased bool) {
 		}
 		final = moved.File(c.Path)
 	}
-	r.files.Set(c.Path, final)
+	if r.files.Set(c.Path, final); alike(mine, final) && r.redone.misfits[c.Path] == 0 {
+		return
+	}
 	// A script or an edit can only have written words that it holds.
 	var said strings.Builder
 	for _, step := range r.redone.lostOn(c.Path) {
 		if step.Script == "" {
+			if final != nil && !generated(c) {
+				r.unproved = append(r.unproved, c.Path)
+			}
 			return
 		}
 		said.WriteString(step.Script + "\n")
@@ -205,7 +215,8 @@ func (r *result) takeLost(c patch.Change, mine *patch.File, rebased bool) {
 	switch strange := linesBeyond(textOf(final), plain.NamesIn(textOf(mine)+"\n"+unescaped.Replace(said.String()))); {
 	case strange > fewLines:
 		r.Skip = cmp.Or(r.Skip, inseparable(c.Path))
-	case strange > 0 || r.redone.misfits[c.Path] > 0:
+	// With no new word, nothing shows that the change is the script's.
+	case strange > 0, r.redone.misfits[c.Path] > 0, linesBeyond(textOf(final), plain.NamesIn(textOf(mine))) == 0:
 		r.unproved = append(r.unproved, c.Path)
 	}
 }
@@ -217,7 +228,7 @@ func inseparable(name string) string {
 }
 
 // addUncommitted adds the steps' changes to files that the commit leaves alone, and names those.
-// A new file that is no code, and that nothing commits or mentions, was a note.
+// A file that git never tracks, and that is not a test, asked for by name or used by the rest, was a note or an experiment.
 func (r *result) addUncommitted(b *builder, from, to *history.Tree) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(r.own.changed)) {
 		start := r.Start.File(name)
@@ -227,7 +238,9 @@ func (r *result) addUncommitted(b *builder, from, to *history.Tree) (names []str
 		}
 		later := b.trace.Steps(r.Last+1, len(b.trace.Turns))
 		removed := slices.ContainsFunc(later, func(s trace.Step) bool { return s.Write != nil && s.Write.Removes && s.Touches(name) })
-		if start != nil || b.history.File(b.history.Tip, name) != nil || plain.IsCode(name) && !removed || r.mentions(name) {
+		tracked := from.File(name) != nil || b.history.File(b.history.Tip, name) != nil
+		asked := start == nil && slices.ContainsFunc(b.trace.Turns[r.First-1:r.Last], func(t trace.Turn) bool { return strings.Contains(t.Prompt, path.Base(name)) })
+		if tracked || r.mentions(name) || !removed && (asked || check.IsTestFile(name) || r.uses(patch.Change{Path: name, Old: start, New: mine})) {
 			// A commit ahead of the range may have taken it up, along with others' changes.
 			held := b.overlap(workOf(slices.DeleteFunc(slices.Clone(r.steps), func(s trace.Step) bool { return !s.Touches(name) })), to.Commit)
 			switch committed := to.File(name); {
@@ -254,16 +267,22 @@ func (r *result) mentions(name string) bool {
 	return false
 }
 
+// uses reports whether the steps' changes to other files would not work without this one.
+func (r *result) uses(c patch.Change) bool {
+	rest := slices.DeleteFunc(r.Start.Changes(r.redone.files), func(other patch.Change) bool { return other.Path == c.Path })
+	return needs(rest, linkOf(rest...), c, linkOf(c))
+}
+
 var (
-	generatedName = regexp.MustCompile(`(?i)(?:^|[/._-])(?:testdata|golden|snap|__snapshots__|gen|generated|pb|dist|vendor|lock|sum)(?:$|[/._-])`)
-	generatedMark = regexp.MustCompile(`(?i)generated|do not edit`)
+	generatedName = regexp.MustCompile(`(?i)(?:^|[/._-])(?:testdata|golden|snap|__snapshots__|gen|generated|pb|dist|vendor|migrations)(?:$|[/._-])`)
+	generatedMark = regexp.MustCompile(`(?im)^\W*(?:(?:this )?(?:code|file)\b.{0,20})?(?:auto-?|automatically )?generated\b|do not edit`)
 )
 
 // generated reports whether a file looks like a tool's output.
 func generated(c patch.Change) bool {
 	const header = 500 // bytes
 	text := textOf(cmp.Or(c.New, c.Old))
-	return generatedName.MatchString(c.Path) || generatedMark.MatchString(text[:min(len(text), header)])
+	return generatedName.MatchString(c.Path) || lockFile.MatchString(c.Path) || generatedMark.MatchString(text[:min(len(text), header)])
 }
 
 func pathsOf(changes []patch.Change) (paths []string) {

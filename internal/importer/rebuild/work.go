@@ -38,8 +38,11 @@ func workOf(steps []trace.Step) work {
 
 func tally(steps []trace.Step, literal bool) work {
 	w := work{lines: map[string]map[string]int{}, deleted: map[string]bool{}, literal: literal}
-	for _, step := range steps {
+	for i, step := range steps {
 		switch e := step.Edit; {
+		case takesBack(steps, i):
+			// Git leaves the new files of a folder alone, so only a file that is named is sure.
+			delete(w.lines, step.Write.Path.Text)
 		case !step.Changes():
 		case e == nil:
 			w.writes = append(w.writes, step)

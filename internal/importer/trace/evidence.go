@@ -22,22 +22,35 @@ func Hunks(e *session.Edit) []session.Hunk {
 	return append(slices.Clip(e.Hunks), session.Hunk{Old: e.Old, New: e.New})
 }
 
-// Committed reports whether a commit took up one of the session's edits.
+// Committed reports whether commits took up an edit to most of the files that the session edits.
 func (t *Trace) Committed(h *history.History) bool {
-	return slices.ContainsFunc(t.Steps(1, len(t.Turns)), func(s Step) bool { return s.Edit != nil && committed(h, s.Edit.Path, s.Edit, s.Time) })
+	taken, count := map[string]bool{}, 0
+	for _, s := range t.tellingEdits() {
+		if name := s.Edit.Path; !taken[name] {
+			if taken[name] = committed(h, name, s.Edit, s.Time); taken[name] {
+				count++
+			}
+		}
+	}
+	return 2*count > len(taken)
 }
 
 // Fits reports whether most of the files that the session edits had, in the
 // repository, the text that it replaces first.
 func (t *Trace) Fits() bool {
 	balance, seen := 0, map[string]bool{}
-	for _, step := range t.Steps(1, len(t.Turns)) {
-		if e := step.Edit; e != nil && !seen[e.Path] {
+	for _, step := range t.tellingEdits() {
+		if e := step.Edit; !seen[e.Path] {
 			seen[e.Path] = true
 			balance += agreement(t.then, e.Path, shownBy(e))
 		}
 	}
 	return balance > 0
+}
+
+// tellingEdits leaves out hidden files such as .gitignore, which are alike in many projects.
+func (t *Trace) tellingEdits() []Step {
+	return slices.DeleteFunc(t.Steps(1, len(t.Turns)), func(s Step) bool { return s.Edit == nil || strings.Contains("/"+s.Edit.Path, "/.") })
 }
 
 // shownBy returns the texts that an edit's file held ahead of it.

@@ -88,6 +88,10 @@ func (p *place) command(c shell.Command, succeeded bool) (steps []Step) {
 	if c.Output == nil {
 		c.Dir = c.GitDir()
 	}
+	c = c.Disambiguated(func(name string) bool {
+		name, ok := p.inside(shell.Resolve(c.Dir, name))
+		return ok && p.then.File(name) != nil
+	})
 	for _, w := range c.Writes() {
 		file, target := shell.Resolve(c.Dir, slashed(w.Path.Text)), shell.Resolve(c.Dir, w.MovesTo)
 		name, ok := p.inside(file)
@@ -102,7 +106,7 @@ func (p *place) command(c shell.Command, succeeded bool) (steps []Step) {
 			}
 			w = shell.Write{Path: w.Path, Removes: known}
 		case !known:
-			w.Change, w.Removes = nil, false
+			w.Change, w.Removes, w.Restores = nil, false, false
 		}
 		// A path that starts with a variable is most often a temporary one.
 		w.Perhaps = w.Perhaps || strings.HasPrefix(w.Path.Text, "**") && (c.Output != nil || c.Program() != "sed" && c.Program() != "perl")

@@ -12,6 +12,8 @@ type Role int
 // The roles.
 const (
 	Plain Role = iota
+	// Stages changes what git restores files to.
+	Stages
 	// Commits records work.
 	Commits
 	// Publishes pushes work or acts on a pull request.
@@ -49,6 +51,8 @@ func (c Command) Role() Role {
 		return slices.ContainsFunc(rest, func(w Word) bool { return slices.Contains(words, w.Text) })
 	}
 	switch verb {
+	case "add":
+		return Stages
 	case "commit":
 		return Commits
 	case "push":
@@ -71,6 +75,33 @@ func (c Command) Role() Role {
 		}
 	}
 	return Plain
+}
+
+// Disambiguated returns "git checkout NAME" with "--" ahead of the names, if those are files.
+// Any other command is returned as it is.
+func (c Command) Disambiguated(isFile func(name string) bool) Command {
+	if verb, rest := c.git(); verb == "checkout" && len(rest) > 0 && !slices.ContainsFunc(rest, func(w Word) bool { return !isFile(w.Text) }) {
+		c.Args = slices.Concat(c.Args[:len(c.Args)-len(rest)], []Word{{Text: "--", Exact: true, Source: "--"}}, rest)
+	}
+	return c
+}
+
+// restored returns the files that "git restore" or "git checkout" writes, and whether the command is such a one.
+func (c Command) restored() (writes []Write, ok bool) {
+	verb, rest := c.git()
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(rest, func(w Word) bool { return slices.Contains(words, w.Text) })
+	}
+	if verb != "restore" && (verb != "checkout" || !has("--", ".")) {
+		return nil, false
+	} else if has("--staged", "-S") && !has("--worktree", "-W") {
+		return nil, true
+	}
+	dashes := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" })
+	files := operands(rest[dashes+1:])
+	// An option or a revision may name another source than the index.
+	fromIndex := dashes == 0 || dashes == 1 && rest[0].Text == "HEAD" || len(files) == len(rest) && (verb == "restore" || len(files) == 1)
+	return each(files, Write{Perhaps: true, Restores: fromIndex}), true
 }
 
 // GitDir returns the folder that a command works in, which for git follows -C.

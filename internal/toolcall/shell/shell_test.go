@@ -19,6 +19,7 @@ func TestKnownWritesAgreeWithBash(t *testing.T) {
 		`sed -i 's/(a+b)/c/' f`, `sed -i -E 's/(Add), (Div)/\2, \1/' f`, `sed -i "s/\(foo\)\/bar/\1/" f`, `sed -i 's/$/;/' f`,
 		`sed -i '4s/Add/Sum/' f`, `sed -i '2,4s/a/A/g' f`,
 		`echo 'a  b' c >> f`, `echo > f`, `printf '%s\n' one > f`, "cat > f <<'END'\n$x \\n `y`\nEND", "cat <<END >> f\nplain\nEND",
+		"tee f <<'END'\nnew\nEND", "tee -a f <<END\nmore\nEND",
 		`cd . && timeout 5 bash -c "echo \"hi\" >> f"`,
 	} {
 		dir := t.TempDir()
@@ -39,20 +40,23 @@ func TestKnownWritesAgreeWithBash(t *testing.T) {
 
 func TestWritesOfUnknownOutcome(t *testing.T) {
 	for script, want := range map[string]string{
-		`sed -i '2d' a b`:                          "a b",
-		`sed -i '' 's/\bx/y/' a`:                   "a",
-		`sed -i "s/x/$Y/" a`:                       "a",
-		`perl -pi -e 's/x/y/' src/*.go`:            "src/*.go",
-		`grep -l x . | xargs sed -i '/x/d'`:        "**",
-		`sed -i '2s/x/y/' a b`:                     "a b",
-		`find . -exec rm {} +`:                     "**",
-		`bun run lint:fix`:                         "**?",
-		`date > a 2> b`:                            "a",
-		"cat > a <<END\n$HOME\nEND":                "a",
-		`python3 -c "open('a.txt','w').write('')"`: "a.txt **?",
-		`gofmt -s -w . && go generate ./...`:       "**? **?",
-		`sed -n 1,5p a; gofmt -l .; git status`:    "",
-		`echo "unclosed > a`:                       "",
+		`sed -i '2d' a b`:                                 "a b",
+		`sed -i '' 's/\bx/y/' a`:                          "a",
+		`sed -i "s/x/$Y/" a`:                              "a",
+		`perl -pi -e 's/x/y/' src/*.go`:                   "src/*.go",
+		`grep -l x . | xargs sed -i '/x/d'`:               "**",
+		`sed -i '2s/x/y/' a b`:                            "a b",
+		`find . -exec rm {} +`:                            "**",
+		`bun run lint:fix`:                                "**?",
+		`date > a 2> b`:                                   "a",
+		"cat > a <<END\n$HOME\nEND":                       "a",
+		`python3 -c "open('a.txt','w').write('')"`:        "a.txt **?",
+		`gofmt -s -w . && go generate ./...`:              "**? **?",
+		`sed -n 1,5p a; gofmt -l .; git status`:           "",
+		`python manage.py makemigrations`:                 "**?",
+		`npx vitest run -u; npx shadcn@latest add button`: "**? **?",
+		`git checkout v1 -- a; git restore --staged b`:    "a?",
+		`echo "unclosed > a`:                              "",
 	} {
 		var got []string
 		for _, c := range Parse(script, "/r") {

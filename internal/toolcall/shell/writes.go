@@ -13,11 +13,13 @@ import (
 // A Write is a change that a command makes to files, named as in the command.
 type Write struct {
 	Path Word
-	// At most one of Change, Removes and MovesTo is set. With none, what becomes
-	// of the file cannot be told.
+	// At most one of Change, Removes, MovesTo and Restores is set. With none, what
+	// becomes of the file cannot be told.
 	Change  func(old string) string
 	Removes bool
 	MovesTo string
+	// Restores says that git takes back the changes that are not staged. It is also Perhaps.
+	Restores bool
 	// CopyOf is the file that the content comes from, if any.
 	CopyOf string
 	// Perhaps marks a tool that often changes nothing, such as a generator.
@@ -28,13 +30,17 @@ type Write struct {
 	Guessed bool
 	// Formats marks a formatter, which is also Perhaps.
 	Formats bool
+	// Installs marks a package manager, which is also Perhaps.
+	Installs bool
 }
 
 var (
 	formatter = regexp.MustCompile(`^(?:pnpm )?(?:(?:gofmt|gofumpt|goimports|prettier|shfmt|biome) .*-(?:w|-write)\b|black |isort |rustfmt |.* --fix\b|` +
 		`(?:go|cargo|ruff|golangci-lint|deno|terraform|make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? (?:fmt|format)|` +
 		`(?:make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? (?:\w+[:_-])?fix\b|pre-commit run|lint-staged|dprint fmt|clang-format .*-i\b)`)
-	generator = regexp.MustCompile(`^(?:go generate|buf generate|protoc |sqlc |patch |git apply|(?:make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? \S*(?:gen|update|tidy))|\s--?update\b`)
+	generator = regexp.MustCompile(`^(?:go generate|buf generate|protoc |sqlc |patch |git apply|(?:make|just|task|mise|npm|pnpm|yarn|bun)(?: run)? \S*(?:gen|update|tidy))|\s--?update|` +
+		`\b(?:makemigrations|alembic revision|prisma (?:generate|migrate dev)|drizzle-kit generate|(?:rails|ng|nest) g(?:enerate)?|shadcn\S* add|insta accept)\b|` +
+		`\b(?:jest|vitest)\b.* -u\b`)
 	installer = regexp.MustCompile(`^(?:go (?:get|mod|work)|(?:npm|pnpm|yarn|bun) (?:i|install|add|remove|uninstall|update|up)|(?:cargo|uv|poetry) (?:add|remove|update|lock|sync|build))\b`)
 	inline    = regexp.MustCompile(`^(?:python[\d.]*|node|ruby|perl)$`)
 	saves     = regexp.MustCompile(`write_text|write_bytes|writeFile|File\.write|open\([^)\n]*['"][wa]b?['"]`)
@@ -51,8 +57,8 @@ func (c Command) Writes() (writes []Write) {
 	args, program := c.Args[min(1, len(c.Args)):], c.Program()
 	if verb, rest := c.git(); verb == "rm" && !slices.Contains(c.Texts(), "--cached") || verb == "mv" {
 		args, program = rest, verb
-	} else if dashes := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" }); verb == "restore" || verb == "checkout" && (dashes >= 0 || slices.Contains(c.Texts(), ".")) {
-		return append(writes, each(operands(rest[dashes+1:]), Write{Perhaps: true})...)
+	} else if restored, ok := c.restored(); ok {
+		return append(writes, restored...)
 	}
 	files := operands(args)
 	switch line := c.Launched().line(); {
@@ -62,6 +68,8 @@ func (c Command) Writes() (writes []Write) {
 		return append(writes, Write{Path: files[0], MovesTo: files[1].Text})
 	case program == "chmod", program == "touch":
 		return append(writes, each(files, Write{KeepsText: true})...)
+	case program == "tee" && c.Input != nil && c.Input.Exact:
+		return append(writes, each(files, Write{Change: writing(c.Input.Text, slices.Contains(c.Texts(), "-a") || slices.Contains(c.Texts(), "--append"))})...)
 	case program == "mv", program == "tee":
 		return append(writes, each(files, Write{})...)
 	case (program == "cp" || program == "ln") && len(files) > 1:
@@ -70,12 +78,12 @@ func (c Command) Writes() (writes []Write) {
 		return append(writes, sedWrites(args)...)
 	case program == "perl" && len(files) > 1 && slices.ContainsFunc(args, func(w Word) bool { return InPlace.MatchString(w.Text) }):
 		return append(writes, each(files[1:], Write{})...)
-	case inline.MatchString(program):
+	case inline.MatchString(program) && c.scripted(line) != nil:
 		return append(writes, c.scripted(line)...)
 	case formatter.MatchString(line):
 		return append(writes, Write{Path: Word{Text: "**"}, Perhaps: true, Formats: true})
 	case installer.MatchString(line):
-		return append(writes, Write{Path: Word{Text: manifests}, Perhaps: true})
+		return append(writes, Write{Path: Word{Text: manifests}, Perhaps: true, Installs: true})
 	case generator.MatchString(line):
 		return append(writes, Write{Path: Word{Text: "**"}, Perhaps: true})
 	}
@@ -103,13 +111,17 @@ func (c Command) redirected() Write {
 	default:
 		return write
 	}
-	write.Change = func(old string) string {
-		if c.Appends {
+	write.Change = writing(text, c.Appends)
+	return write
+}
+
+func writing(text string, appends bool) func(old string) string {
+	return func(old string) string {
+		if appends {
 			return old + text
 		}
 		return text
 	}
-	return write
 }
 
 // Script returns the program that sed or an interpreter is given to edit files in place, or ""
