@@ -51,7 +51,7 @@ func keepExcluded(planned *record.Suite, s *suites.Suite, begun *record.Plan) {
 		}
 	}
 	// Shards merge in the order of one's plan, so this must be the order that it had.
-	if was := (&record.Run{Plan: *begun}).Suite(s.Name); was != nil {
+	if was := begun.Suite(s.Name); was != nil {
 		places := map[string]int{}
 		for i, c := range was.Cases {
 			places[c.Name] = i

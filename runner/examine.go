@@ -127,7 +127,7 @@ func (e examination) unproved(review *fixtures.Review, proofs []fixtures.Proof) 
 	anyHeld := slices.ContainsFunc(proofs, func(p fixtures.Proof) bool { return p.Held })
 	for _, p := range proofs {
 		// A requirement that names no turn is tried on each, and need not hold on all.
-		owed := slices.ContainsFunc(review.Requirements, func(r fixtures.Requirement) bool { return p.FirstTurn <= r.Turn && r.Turn <= p.LastTurn })
+		owed := slices.ContainsFunc(review.Requirements, func(r fixtures.Requirement) bool { return p.Covers(r.Turn) })
 		switch {
 		case !anyHeld:
 			return "its requirements were not proved: " + p.Reason

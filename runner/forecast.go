@@ -106,7 +106,7 @@ func choiceNotes(sample *record.Sample, left []record.LeftOut) (notes []string) 
 // forecastJudges names the judges. What they will use is not known.
 func (p *plan) forecastJudges(shard record.Shard) (forecasts []Forecast) {
 	for _, key := range p.judgedCases(shard) {
-		name := (&record.Run{Plan: p.Plan}).Suite(key.suite).Judge.Name
+		name := p.Suite(key.suite).Judge.Name
 		at := slices.IndexFunc(forecasts, func(f Forecast) bool { return f.Model == name })
 		if at < 0 {
 			at, forecasts = len(forecasts), append(forecasts, Forecast{Model: name, Role: JudgeRole})

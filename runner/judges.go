@@ -37,15 +37,19 @@ func judgeOf(s *suites.Suite) (m *suites.Model, byDefault record.Role) {
 
 // setJudge plans the judge that a suite has.
 func setJudge(planned *record.Suite, s *suites.Suite) {
-	planned.JudgeDigest = ""
-	if planned.Judge, planned.JudgeByDefault = judgeOf(s); planned.Judge != nil {
-		planned.JudgeDigest = judgeDigest(*planned.Judge, s)
-	}
+	planned.Judge, planned.JudgeByDefault = judgeOf(s)
+	planned.JudgeDigest = judgeDigest(s)
 }
 
 // judgeDigest changes with whatever makes a model another judge. It leaves out what
-// differs from machine to machine, so that a proof can be committed.
-func judgeDigest(m suites.Model, s *suites.Suite) string {
+// differs from machine to machine, so that a proof can be committed. It is empty
+// for a suite that has no judge.
+func judgeDigest(s *suites.Suite) string {
+	chosen, _ := judgeOf(s)
+	if chosen == nil {
+		return ""
+	}
+	m := *chosen
 	program := ""
 	// A program that cannot be found is reported when its engine is opened.
 	if m.Engine == suites.Command {

@@ -128,8 +128,7 @@ func (p *plan) casesToExamine(shard record.Shard) []caseKey {
 
 // examination returns a case's, with no judge to ask yet.
 func (p *plan) examination(key caseKey) examination {
-	at := slices.IndexFunc(p.Suites, func(s record.Suite) bool { return s.Name == key.suite })
-	return examination{Case: p.cases[key], fixture: p.fixtures[key], judgeDigest: p.Suites[at].JudgeDigest}
+	return examination{Case: p.cases[key], fixture: p.fixtures[key], judgeDigest: p.Suite(key.suite).JudgeDigest}
 }
 
 // model returns the model of an arm with its settings unmasked, or nil.

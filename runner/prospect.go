@@ -11,7 +11,6 @@ import (
 	"replaybench/fixtures"
 	"replaybench/internal/git/patch"
 	"replaybench/runner/internal/trial"
-	"replaybench/runner/record"
 	"replaybench/suites"
 )
 
@@ -55,10 +54,9 @@ func (c prospect) examination() examination {
 // survey returns the prospect of each case, in the suites' order.
 func survey(all []*suites.Suite) (prospects []prospect) {
 	for _, s := range all {
-		var planned record.Suite
-		setJudge(&planned, s)
+		digest := judgeDigest(s)
 		for _, c := range s.Cases {
-			prospects = append(prospects, prospect{Case: c, suite: s, judgeDigest: planned.JudgeDigest})
+			prospects = append(prospects, prospect{Case: c, suite: s, judgeDigest: digest})
 		}
 	}
 	inParallel(len(prospects), func(i int) { prospects[i].foresee() })

@@ -75,8 +75,7 @@ func validateAll(ctx context.Context, all []*suites.Suite, space *workspace.Work
 	jobs.SetLimit(o.Jobs)
 	next := 0
 	for _, s := range all {
-		var planned record.Suite
-		setJudge(&planned, s)
+		digest := judgeDigest(s)
 		secrets := suiteSecrets(s)
 		for _, c := range s.Cases {
 			place := &finished[next]
@@ -86,7 +85,7 @@ func validateAll(ctx context.Context, all []*suites.Suite, space *workspace.Work
 					return ctx.Err()
 				}
 				done := count.start()
-				proof, err := validate(ctx, s, c, planned.JudgeDigest, space)
+				proof, err := validate(ctx, s, c, digest, space)
 				// A check that the interrupt cut off says nothing of its case.
 				if ctx.Err() != nil {
 					return ctx.Err()

@@ -3,10 +3,8 @@ package git
 import (
 	"cmp"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"replaybench/internal/disk"
 )
@@ -27,8 +25,6 @@ func (r *Repo) IgnoreRules(path string) []byte {
 }
 
 func (r *Repo) globalIgnoreFile() string {
-	// Unlike most of our calls of git, this one needs the user's own settings.
-	set, _ := exec.Command("git", "--git-dir="+r.gitDir, "config", "--path", "core.excludesFile").Output()
 	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config"))
-	return cmp.Or(strings.TrimSpace(string(set)), filepath.Join(config, "git", "ignore"))
+	return cmp.Or(r.setting("path", "core.excludesFile"), filepath.Join(config, "git", "ignore"))
 }

@@ -86,9 +86,7 @@ func (r *Repo) Origin() string {
 
 // ConvertsLineEnds reports whether core.autocrlf makes git commit CRLF as LF.
 func (r *Repo) ConvertsLineEnds() bool {
-	// Unlike most of our calls of git, this one needs the user's own settings.
-	set, _ := exec.Command("git", "--git-dir="+r.gitDir, "config", "--type=bool-or-str", "core.autocrlf").Output()
-	return slices.Contains([]string{"true", "input"}, strings.TrimSpace(string(set)))
+	return slices.Contains([]string{"true", "input"}, r.setting("bool-or-str", "core.autocrlf"))
 }
 
 // CommonDir returns the git dir that all linked work trees share.

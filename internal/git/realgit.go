@@ -78,3 +78,10 @@ func readReply(replies *bufio.Reader) (Object, error) {
 	objectType, err := plumbing.ParseObjectType(kind)
 	return Object{Type: objectType, Data: data[:size]}, err
 }
+
+// setting returns a value of git's configuration as a type, or "". Unlike our other
+// calls of git, this one reads the user's own settings.
+func (r *Repo) setting(kind, name string) string {
+	value, _ := exec.Command("git", "--git-dir="+r.gitDir, "config", "--type="+kind, name).Output()
+	return strings.TrimSpace(string(value))
+}

@@ -54,7 +54,7 @@ func (r *Rubric) Held() []fixtures.Proof {
 // ProvedBy returns the requirements of a proof's turns, less those that it dropped.
 func (r *Rubric) ProvedBy(p fixtures.Proof) []fixtures.Requirement {
 	return slices.DeleteFunc(slices.Clone(r.Requirements), func(each fixtures.Requirement) bool {
-		return each.Turn != 0 && (each.Turn < p.FirstTurn || each.Turn > p.LastTurn) || slices.ContainsFunc(p.Dropped, func(d fixtures.Dropped) bool { return d.ID == each.ID })
+		return each.Turn != 0 && !p.Covers(each.Turn) || slices.ContainsFunc(p.Dropped, func(d fixtures.Dropped) bool { return d.ID == each.ID })
 	})
 }
 

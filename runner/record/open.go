@@ -58,10 +58,13 @@ func (e noRunError) Error() string {
 func (noRunError) Unwrap() error { return fs.ErrNotExist }
 
 // Suite returns the suite with this name, or nil.
-func (r *Run) Suite(name string) *Suite {
-	for i := range r.Plan.Suites {
-		if r.Plan.Suites[i].Name == name {
-			return &r.Plan.Suites[i]
+func (r *Run) Suite(name string) *Suite { return r.Plan.Suite(name) }
+
+// Suite returns the suite with this name, or nil.
+func (p *Plan) Suite(name string) *Suite {
+	for i := range p.Suites {
+		if p.Suites[i].Name == name {
+			return &p.Suites[i]
 		}
 	}
 	return nil

@@ -22,16 +22,6 @@ func Split(text string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
-// Count returns how many lines are added and removed on the way from before to
-// after, as "git diff --numstat --minimal" does.
-func Count(before, after string) (added, removed int) {
-	for _, e := range Diff(Split(before), Split(after)) {
-		added += e.NewEnd - e.NewStart
-		removed += e.OldEnd - e.OldStart
-	}
-	return added, removed
-}
-
 // Diff returns the edits that turn before into after, in order and with at
 // least one unchanged line between neighbours.
 func Diff(before, after []string) []Edit {

@@ -60,7 +60,10 @@ func TestCountAgreesWithGit(t *testing.T) {
 	testenv.Write(t, dir, after)
 	numstat := testenv.Git(t, dir, "diff", "--numstat", "--minimal") + "\n"
 	for name := range before {
-		added, removed := Count(before[name], after[name])
+		added, removed := 0, 0
+		for _, e := range Diff(Split(before[name]), Split(after[name])) {
+			added, removed = added+e.NewEnd-e.NewStart, removed+e.OldEnd-e.OldStart
+		}
 		row := fmt.Sprintf("\n%d\t%d\t%s\n", added, removed, name)
 		if before[name] != after[name] && !strings.Contains("\n"+numstat, row) {
 			t.Errorf("git does not count +%d -%d from %q to %q", added, removed, before[name], after[name])

@@ -47,9 +47,6 @@ func (c Command) Role() Role {
 		}
 	}
 	verb, rest := c.git()
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(rest, func(w Word) bool { return slices.Contains(words, w.Text) })
-	}
 	switch verb {
 	case "add":
 		return Stages
@@ -58,19 +55,19 @@ func (c Command) Role() Role {
 	case "push":
 		return Publishes
 	case "checkout", "switch":
-		if !has("--", ".") && (!has("-b", "-B", "-c", "-C") || len(operands(rest)) > 1) {
+		if !has(rest, "--", ".") && (!has(rest, "-b", "-B", "-c", "-C") || len(operands(rest)) > 1) {
 			return Switches
 		}
 	case "merge", "rebase", "pull", "cherry-pick", "revert", "am":
 		return Merges
 	case "reset":
-		if has("--hard") {
+		if has(rest, "--hard") {
 			return Merges
 		}
 	case "stash":
-		if has("pop", "apply") {
+		if has(rest, "pop", "apply") {
 			return Unstashes
-		} else if !has("list", "show", "drop", "clear") {
+		} else if !has(rest, "list", "show", "drop", "clear") {
 			return Stashes
 		}
 	}
@@ -89,12 +86,9 @@ func (c Command) Disambiguated(isFile func(name string) bool) Command {
 // restored returns the files that "git restore" or "git checkout" writes, and whether the command is such a one.
 func (c Command) restored() (writes []Write, ok bool) {
 	verb, rest := c.git()
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(rest, func(w Word) bool { return slices.Contains(words, w.Text) })
-	}
-	if verb != "restore" && (verb != "checkout" || !has("--", ".")) {
+	if verb != "restore" && (verb != "checkout" || !has(rest, "--", ".")) {
 		return nil, false
-	} else if has("--staged", "-S") && !has("--worktree", "-W") {
+	} else if has(rest, "--staged", "-S") && !has(rest, "--worktree", "-W") {
 		return nil, true
 	}
 	dashes := slices.IndexFunc(rest, func(w Word) bool { return w.Text == "--" })
@@ -150,4 +144,9 @@ func (c Command) git() (verb string, rest []Word) {
 		}
 	}
 	return "", nil
+}
+
+// has reports whether any of these words is among some arguments.
+func has(args []Word, words ...string) bool {
+	return slices.ContainsFunc(args, func(w Word) bool { return slices.Contains(words, w.Text) })
 }

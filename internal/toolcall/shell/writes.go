@@ -61,7 +61,8 @@ func (c Command) Writes() (writes []Write) {
 		return append(writes, restored...)
 	}
 	files := operands(args)
-	switch line := c.Launched().line(); {
+	line := c.Launched().line()
+	switch {
 	case program == "rm":
 		return append(writes, each(files, Write{Removes: true})...)
 	case program == "mv" && len(files) == 2 && files[0].Exact && files[1].Exact && !strings.HasSuffix(files[1].Text, "/"):
@@ -69,7 +70,7 @@ func (c Command) Writes() (writes []Write) {
 	case program == "chmod", program == "touch":
 		return append(writes, each(files, Write{KeepsText: true})...)
 	case program == "tee" && c.Input != nil && c.Input.Exact:
-		return append(writes, each(files, Write{Change: writing(c.Input.Text, slices.Contains(c.Texts(), "-a") || slices.Contains(c.Texts(), "--append"))})...)
+		return append(writes, each(files, Write{Change: writing(c.Input.Text, has(args, "-a", "--append"))})...)
 	case program == "mv", program == "tee":
 		return append(writes, each(files, Write{})...)
 	case (program == "cp" || program == "ln") && len(files) > 1:
@@ -78,8 +79,12 @@ func (c Command) Writes() (writes []Write) {
 		return append(writes, sedWrites(args)...)
 	case program == "perl" && len(files) > 1 && slices.ContainsFunc(args, func(w Word) bool { return InPlace.MatchString(w.Text) }):
 		return append(writes, each(files[1:], Write{})...)
-	case inline.MatchString(program) && c.scripted(line) != nil:
-		return append(writes, c.scripted(line)...)
+	case inline.MatchString(program):
+		if saved := c.scripted(line); saved != nil {
+			return append(writes, saved...)
+		}
+	}
+	switch {
 	case formatter.MatchString(line):
 		return append(writes, Write{Path: Word{Text: "**"}, Perhaps: true, Formats: true})
 	case installer.MatchString(line):

@@ -72,7 +72,7 @@ func ChecksAfter(t *record.Trial, turn int) (checks []*record.Check) {
 // proofOf returns the proof that lets requirements grade a turn, if one held.
 func (j *Judging) proofOf(turn int) (fixtures.Proof, bool) {
 	for i := 0; j.Rubric != nil && i < len(j.Rubric.Proofs); i++ {
-		if p := j.Rubric.Proofs[i]; p.Held && p.FirstTurn <= turn && turn <= p.LastTurn {
+		if p := j.Rubric.Proofs[i]; p.Held && p.Covers(turn) {
 			return p, true
 		}
 	}
@@ -144,7 +144,7 @@ func gradeStretch(t *record.Trial, proof fixtures.Proof, found *Judgement) (reas
 		}
 	}
 	for i := range t.Turns {
-		if turn := &t.Turns[i]; proof.FirstTurn <= turn.Number && turn.Number <= proof.LastTurn {
+		if turn := &t.Turns[i]; proof.Covers(turn.Number) {
 			turn.GradedBy = cmp.Or(turn.GradedBy, record.ByRequirements)
 		}
 	}
@@ -170,12 +170,11 @@ func gradeStretch(t *record.Trial, proof fixtures.Proof, found *Judgement) (reas
 
 // skipStretch marks the turns of a stretch as unjudged, if the trial failed for good in another.
 func skipStretch(t *record.Trial, proof fixtures.Proof) {
-	inside := func(turn record.Turn) bool { return proof.FirstTurn <= turn.Number && turn.Number <= proof.LastTurn }
-	if slices.ContainsFunc(t.Turns, func(turn record.Turn) bool { return inside(turn) && turn.Outcome == record.Fail }) {
+	if slices.ContainsFunc(t.Turns, func(turn record.Turn) bool { return proof.Covers(turn.Number) && turn.Outcome == record.Fail }) {
 		return
 	}
 	for i, turn := range t.Turns {
-		if inside(turn) {
+		if proof.Covers(turn.Number) {
 			t.Turns[i].Outcome, t.Turns[i].Reason = record.Error, "not judged, since another turn has failed the trial"
 		}
 	}
